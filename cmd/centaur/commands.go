@@ -1,0 +1,27 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+)
+
+func commands() []*cli.Command {
+	return slices.Concat(
+		group("Starting",
+			versionCommand(),
+		),
+		group("Working"),
+		group("Deciding"),
+		group("Looking"),
+		group("Contracts"),
+		group("Knowledge"),
+	)
+}
+
+func group(category string, commands ...*cli.Command) []*cli.Command {
+	for _, command := range commands {
+		command.Category = category
+	}
+	return commands
+}

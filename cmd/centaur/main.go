@@ -1,0 +1,104 @@
+// Command centaur runs coding agents on a Markdown plan and lands only work that it has checked itself.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/workspace/text"
+)
+
+// The exit codes. An error that is not an exit is wrong usage, config or environment.
+const (
+	exitFailed  = 1
+	exitUsage   = 2
+	exitWaiting = 3
+	exitLimit   = 4
+)
+
+// An exit ends the program with a code, once the command has said why.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprintf("exit %d", int(e)) }
+
+func main() {
+	ctx, interrupt := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		interrupt(exit(128 + (<-signals).(syscall.Signal)))
+		signal.Stop(signals)
+	}()
+	app := newApp()
+	os.Exit(exitCode(ctx, app.RunContext(ctx, flagsFirst(app, os.Args))))
+}
+
+func exitCode(ctx context.Context, err error) int {
+	var code exit
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(context.Cause(ctx), &code), errors.As(err, &code):
+		return int(code)
+	}
+	fmt.Fprintln(os.Stderr, "centaur:", text.Plain(err.Error()))
+	return exitUsage
+}
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:                      "centaur",
+		Usage:                     "run coding agents on a Markdown plan, and land only what passed",
+		Version:                   version(),
+		Flags:                     []cli.Flag{workspaceFlag()},
+		Commands:                  commands(),
+		Action:                    needSubcommand,
+		OnUsageError:              usageError,
+		ExitErrHandler:            func(*cli.Context, error) {},
+		EnableBashCompletion:      true,
+		DisableSliceFlagSeparator: true,
+	}
+	complete(app.Commands)
+	return app
+}
+
+// complete gives every command what all of them share.
+func complete(commands []*cli.Command) {
+	for _, command := range commands {
+		command.Flags = append(command.Flags, workspaceFlag())
+		command.OnUsageError = usageError
+		command.HideHelpCommand = true
+		if command.Action == nil {
+			command.Action = needSubcommand
+		}
+		complete(command.Subcommands)
+	}
+}
+
+func usageError(c *cli.Context, err error, _ bool) error {
+	return fmt.Errorf("%w\nnext: %s --help", err, c.Command.HelpName)
+}
+
+// needSubcommand is the action of a command that only groups others.
+func needSubcommand(c *cli.Context) error {
+	var names []string
+	for _, command := range c.Command.Subcommands {
+		names = append(names, command.Name)
+	}
+	word := c.Args().First()
+	switch near := text.Nearest(word, names); {
+	case word == "" && c.Command.Name == c.App.Name:
+		return cli.ShowAppHelp(c)
+	case word == "":
+		return errors.Join(cli.ShowSubcommandHelp(c), exit(exitUsage))
+	case near != "":
+		return usageError(c, fmt.Errorf("unknown command %q; did you mean %q?", word, near), true)
+	}
+	return usageError(c, fmt.Errorf("unknown command %q", word), true)
+}

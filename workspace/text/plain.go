@@ -1,0 +1,54 @@
+package text
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+
+// Plain makes s safe to show: valid UTF-8 with no control character but newline and tab,
+// and none that reorders text.
+func Plain(s string) string {
+	if strings.Contains(s, "\x1b") {
+		s = colours().ReplaceAllString(s, "")
+	}
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, strings.ToValidUTF8(s, "\uFFFD"))
+}
+
+// Line makes s one plain line of at most limit characters.
+func Line(s string, limit int) string {
+	runes := []rune(strings.Join(strings.Fields(Plain(s)), " "))
+	if len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return string(runes)
+}
+
+// Clip cuts the middle out of s so that about limit bytes remain, most of them from its end.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	head, tail := s[:limit/3], s[len(s)-limit*2/3:]
+	return strings.ToValidUTF8(fmt.Sprintf("%s\n[… %d bytes cut …]\n%s", head, len(s)-limit, tail), "")
+}
+
+// Hash returns a short digest of parts, for telling whether they have changed.
+func Hash(parts ...string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(h, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:12])
+}

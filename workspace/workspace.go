@@ -1,0 +1,95 @@
+// Package workspace is the folder that Centaur works on: its files, lock, config, state and events.
+package workspace
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The control files, as paths within a workspace.
+const (
+	ProposalFile  = "PROPOSAL.md"
+	PlanFile      = "PLAN.md"
+	TaskFile      = "TASK.md"
+	StatusFile    = "PROJECT_STATUS.md"
+	DesignFile    = "DESIGN.md"
+	LessonsFile   = "LESSONS.md"
+	CodeMapFile   = "CODE_MAP.md"
+	DashboardFile = "DASHBOARD.md"
+
+	ControlDir = ".centaur"
+	ConfigFile = ".centaur/project.json"
+	StateFile  = ".centaur/state.json"
+	EventsFile = ".centaur/events.jsonl"
+	TasksDir   = ".centaur/tasks"
+	RolesDir   = ".centaur/roles"
+	ChainsDir  = ".centaur/chains"
+	SpecsDir   = ".centaur/specs"
+	KnowhowDir = ".centaur/knowhow"
+	IssuesDir  = ".centaur/issues"
+	HoldoutDir = ".centaur/holdout"
+	LogsDir    = ".centaur/logs"
+	IndexDir   = ".centaur/index"
+)
+
+// Notes are the documents in which the supervisor and people keep what they know.
+var Notes = []string{StatusFile, DesignFile, LessonsFile, CodeMapFile}
+
+// Documents are the control files at the top of a workspace that belong in git.
+var Documents = append([]string{ProposalFile, PlanFile, TaskFile}, Notes...)
+
+// IsControl reports whether a slash-separated path within the workspace is a control file.
+func IsControl(path string) bool {
+	return slices.Contains(Documents, path) || path == DashboardFile || path == ControlDir || strings.HasPrefix(path, ControlDir+"/")
+}
+
+// TaskPath returns where a task's contract and report are stored, within the workspace.
+func TaskPath(id string) string { return TasksDir + "/" + id + ".md" }
+
+// A Workspace is a folder in a git repository.
+type Workspace struct {
+	Dir string // absolute, with links resolved
+}
+
+// At returns the workspace in the folder dir, which must exist but need not be initialised.
+func At(dir string) (Workspace, error) {
+	abs, err := filepath.Abs(dir)
+	if err == nil {
+		abs, err = filepath.EvalSymlinks(abs)
+	}
+	if info, statErr := os.Stat(abs); err != nil || statErr != nil || !info.IsDir() {
+		return Workspace{}, fmt.Errorf("the workspace %s is not a folder", dir)
+	}
+	return Workspace{Dir: abs}, nil
+}
+
+// Find returns the nearest workspace at or above the current folder, within its repository.
+// Where there is none, it is the current folder.
+func Find() (Workspace, error) {
+	here, err := At(".")
+	if err != nil {
+		return here, err
+	}
+	for w := here; ; w.Dir = filepath.Dir(w.Dir) {
+		if w.Has(ConfigFile) || w.Has(PlanFile) || w.Has(TaskFile) || w.Has(ProposalFile) {
+			return w, nil
+		}
+		if w.Has(".git") || w.Dir == filepath.Dir(w.Dir) {
+			return here, nil
+		}
+	}
+}
+
+// Path returns the absolute form of a path within the workspace.
+func (w Workspace) Path(elem ...string) string {
+	return filepath.Join(append([]string{w.Dir}, elem...)...)
+}
+
+// Has reports whether anything exists at a path within the workspace.
+func (w Workspace) Has(path string) bool {
+	_, err := os.Lstat(w.Path(path))
+	return err == nil
+}
