@@ -1,0 +1,64 @@
+package proc
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"strconv"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// On Linux the mark is the soft limit on resident memory, which the kernel does not enforce. Unlike a
+// variable it survives `env -i`, unlike a session it survives setsid, and unlike parenthood it survives
+// the death of Centaur. Reading it takes one system call.
+const markLimit = unix.RLIMIT_RSS
+
+// marking is held while Centaur itself bears a mark: a child can get a limit only from its parent.
+var marking sync.Mutex
+
+func startMarked(cmd *exec.Cmd, m mark) error {
+	marking.Lock()
+	defer marking.Unlock()
+	var own unix.Rlimit
+	// Under a hard limit there is no room for the mark, and the step is known by session and ancestry alone.
+	if unix.Getrlimit(markLimit, &own) == nil && unix.Setrlimit(markLimit, &unix.Rlimit{Cur: uint64(m), Max: own.Max}) == nil {
+		defer func() { _ = unix.Setrlimit(markLimit, &own) }()
+	}
+	return cmd.Start()
+}
+
+// markOf returns 0 for a process that has gone or is another user's.
+func markOf(pid int) mark {
+	var limit unix.Rlimit
+	_ = unix.Prlimit(pid, markLimit, nil, &limit)
+	return mark(limit.Cur)
+}
+
+func allPids() (pids []int) {
+	for _, name := range namesIn("/proc") {
+		if name[0] > '9' {
+			continue
+		}
+		if pid, err := strconv.Atoi(name); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func processes(pids []int) map[int]process {
+	table := make(map[int]process, len(pids))
+	for _, pid := range pids {
+		// The file reads "pid (name) state parent …", and the name may hold anything.
+		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		const state, parent, threads = 0, 1, 17
+		if len(fields) > threads {
+			ppid, _ := strconv.Atoi(string(fields[parent]))
+			table[pid] = process{parent: ppid, dead: string(fields[state]) == "Z" && string(fields[threads]) == "1"}
+		}
+	}
+	return table
+}

@@ -1,0 +1,57 @@
+package proc
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// tempPrefix starts the names of an owner's temporary folders. It is short because programs put
+// sockets there, whose paths may have about 100 bytes.
+func tempPrefix(m mark) string { return fmt.Sprintf("centaur-%08x-", m.owner()) }
+
+func makeTemp(m mark) (string, error) {
+	dir, err := os.MkdirTemp("", tempPrefix(m))
+	if err != nil {
+		return "", fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	return filepath.Abs(dir)
+}
+
+// removeTemp also removes folders that were made read-only, as Go's module cache is.
+// What it cannot remove is left to the system's own cleaning.
+func removeTemp(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
+}
+
+// removeTemps removes the temporary folders of all steps that have the mark's owner.
+func removeTemps(m mark) {
+	prefix := tempPrefix(m)
+	for _, name := range namesIn(os.TempDir()) {
+		if strings.HasPrefix(name, prefix) {
+			removeTemp(filepath.Join(os.TempDir(), name))
+		}
+	}
+}
+
+// namesIn lists a folder in no order. One that cannot be read is empty.
+func namesIn(dir string) []string {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	names, _ := f.Readdirnames(0)
+	return names
+}
