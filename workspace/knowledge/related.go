@@ -1,0 +1,100 @@
+package knowledge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"centaur/workspace/search"
+)
+
+const (
+	maxRelated = 5 // lessons in one prompt, and likewise pages of knowhow without a category
+	enough     = 2 // points that make an entry related: a file or a word of the title gives 2, another word 1
+)
+
+// commonplace are the terms that any two programming tasks may share.
+var commonplace = sync.OnceValue(func() map[string]bool {
+	return set(search.Terms(`about add after again all already also always any avoid because been before both call can case change check
+		code could create do does done each edit else ensure every existing file first fix folder function get go had has have implement
+		instead just keep last later less let like line main make may more most must name need never new no not now off once one only
+		other our out over own package pass project remember remove return run same set some src still such support sure take task test
+		their them there these they thing those through too two under until up update use used value very want way were where while
+		why without work would write you your
+		添加 修改 使用 文件 测试 需要 必须 实现 支持 不要 一个 代码 函数 任务 可以 应该 进行 所有 增加 修复`))
+})
+
+// A topic is what a task is about.
+type topic struct {
+	text  string // its words, with the other names of its terms and the names of its files
+	title string // the part of that which counts double
+	scope []string
+}
+
+func newTopic(q Query, glossary Glossary) topic {
+	title, _, _ := strings.Cut(strings.TrimSpace(q.Text), "\n")
+	files := fileWords(q.Paths)
+	return topic{strings.TrimSpace(glossary.Expand(q.Text) + " " + files), glossary.Expand(title) + " " + files, q.Paths}
+}
+
+func fileWords(paths []string) string {
+	var words []string
+	for _, file := range paths {
+		words = append(words, stem(file))
+	}
+	return strings.Join(words, " ")
+}
+
+// related returns the few entries that have most to do with the topic.
+func (t topic) related(entries []Entry) []candidate {
+	if len(entries) == 0 || t.text == "" {
+		return nil
+	}
+	documents := make([]search.Document, len(entries))
+	for i := range entries {
+		documents[i] = entries[i].document()
+	}
+	matches := make([]search.Match, len(entries))
+	for _, match := range search.Rank(t.text, documents) {
+		matches[match.Index] = match
+	}
+	var found []candidate
+	inTitle := set(search.Terms(t.title))
+	for i := range entries {
+		e := candidate{Entry: &entries[i], score: matches[i].Score}
+		words, points := telling(matches[i].Terms, inTitle)
+		if len(e.Paths) > 0 && len(t.scope) > 0 && touches(e.Paths, t.scope) {
+			e.why, e.score = "it is about the task's files", e.score+relatedScore
+		} else if points >= enough {
+			e.why = "it shares words with the task: " + strings.Join(words, ", ")
+		}
+		if e.why != "" && !e.Retired {
+			found = append(found, e)
+		}
+	}
+	slices.Reverse(found) // among equals, the newest
+	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+	return found[:min(len(found), maxRelated)]
+}
+
+// telling returns the shared terms that say something about a subject, and their points.
+func telling(shared []string, inTitle map[string]bool) (words []string, points int) {
+	for _, term := range shared {
+		if utf8.RuneCountInString(term) > 1 && !commonplace()[term] && strings.Trim(term, "0123456789") != "" {
+			if words, points = append(words, term), points+1; inTitle[term] {
+				points++
+			}
+		}
+	}
+	return words, points
+}
+
+func (e *Entry) document() search.Document {
+	d := search.Document{search.Path: fileWords(e.Paths), search.Tags: strings.Join(slices.Concat(e.Keywords, e.Aliases), " "), search.Body: e.Text}
+	if e.Kind != KindLesson {
+		d[search.Headings] = e.Title
+	}
+	return d
+}
