@@ -1,0 +1,121 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"centaur/workspace"
+)
+
+func claude() cli {
+	return cli{name: "claude", pkg: "@anthropic-ai/claude-code", launch: launchClaude, read: readClaude}
+}
+
+func launchClaude(call Call) (launch, error) {
+	args := []string{"-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"}
+	if call.ReadOnly {
+		args = append(args, "--permission-mode", "dontAsk", "--disallowedTools", "Edit,Write,NotebookEdit")
+	} else { // bypassPermissions is refused as root
+		args = append(args, "--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+	}
+	if len(call.MCP) > 0 {
+		args = append(args, "--mcp-config", mcpConfig(call.MCP, false), "--allowedTools", "mcp__"+mcpName)
+	}
+	return launch{
+		args:  args,
+		env:   []string{"DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1"},
+		homes: []string{cmp.Or(call.Proc.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude")},
+	}, nil
+}
+
+// claudeMessage is a model's turn, in Claude Code's events and in Qwen's.
+type claudeMessage struct {
+	Content []struct {
+		Type, Text, Name string
+		Input            toolInput
+	}
+}
+
+func (m claudeMessage) record(t *transcript) {
+	for _, block := range m.Content {
+		switch block.Type {
+		case "text":
+			t.say(block.Text)
+		case "tool_use":
+			t.use(block.Name, block.Input)
+		}
+	}
+}
+
+type claudeEvent struct {
+	Type, Subtype string
+	Message       claudeMessage
+	Error         string // set on a retry, and on a message that the CLI made up to report a fault
+
+	RetryStatus int   `json:"error_status"`
+	RetryDelay  int64 `json:"retry_delay_ms"`
+	RateLimit   struct {
+		Status   string
+		ResetsAt int64
+	} `json:"rate_limit_info"`
+
+	Result     string
+	IsError    bool `json:"is_error"`
+	Errors     []string
+	Status     int     `json:"api_error_status"`
+	Reason     string  `json:"terminal_reason"`
+	Cost       float64 `json:"total_cost_usd"`
+	ModelUsage map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int64 }
+}
+
+func readClaude(t *transcript, line []byte) {
+	var e claudeEvent
+	if !decode(line, &e) {
+		return
+	}
+	switch {
+	case e.Type == "assistant" && e.Error != "":
+		t.fault = &fault{code: e.Error}
+	case e.Type == "assistant":
+		e.Message.record(t)
+	case e.Type == "system" && e.Subtype == "api_retry":
+		t.retry(e.retryFault())
+	case e.Type == "rate_limit_event" && e.RateLimit.Status == "rejected" && e.RateLimit.ResetsAt > 0:
+		t.limitEnds = time.Unix(e.RateLimit.ResetsAt, 0) // no fault yet: it may go on with paid usage
+	case e.Type == "result":
+		e.close(t)
+	}
+}
+
+func (e claudeEvent) retryFault() fault {
+	f := fault{status: e.RetryStatus, code: e.Error, resetAt: time.Now().Add(time.Duration(e.RetryDelay) * time.Millisecond)}
+	if e.RetryStatus == 0 {
+		f.outcome, f.message = Transient, "no complete answer from the API"
+	} else {
+		f.message = fmt.Sprintf("API status %d (%s)", e.RetryStatus, e.Error)
+	}
+	return f
+}
+
+func (e claudeEvent) close(t *transcript) {
+	t.usage = workspace.Usage{} // each result has the totals of the whole call
+	for _, u := range e.ModelUsage {
+		t.spend(u.InputTokens+u.CacheReadInputTokens+u.CacheCreationInputTokens, u.OutputTokens, 0)
+	}
+	t.spend(0, 0, e.Cost)
+	switch {
+	case !e.IsError:
+		t.said = []byte(e.Result)
+		t.finish()
+	case t.fault != nil && len(e.Errors) == 0 || e.Status != 0: // only now is Result the CLI's text and not the model's
+		f := fault{status: e.Status, code: e.Reason + " " + cmp.Or(t.fault, &fault{}).code, message: e.Result}
+		if e.Status == 429 && !t.limitEnds.IsZero() {
+			f.outcome, f.resetAt = UsageLimit, t.limitEnds
+		}
+		t.fail(f)
+	default:
+		t.fail(fault{outcome: Failed, message: cmp.Or(strings.Join(e.Errors, "; "), e.Reason, e.Subtype)})
+	}
+}

@@ -1,0 +1,176 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"centaur/workspace/proc"
+)
+
+// mcpName is what an attached MCP server is called.
+const mcpName = "centaur"
+
+// A cli is what Centaur knows of one agent's command line.
+type cli struct {
+	name string
+	pkg  string // on npm
+
+	// launch says how to start it for a call.
+	launch func(Call) (launch, error)
+	// read takes one line of its stdout.
+	read func(t *transcript, line []byte)
+	// retryNote starts the line of stderr with which it reports a retry, if it has no event for that.
+	retryNote string
+	// exits are the exit codes that mean something by themselves.
+	exits map[int]fault
+	// grace is how long it may take to exit after its closing event; 0: exitGrace.
+	grace time.Duration
+}
+
+const exitGrace = 3 * time.Second
+
+type launch struct {
+	args, env []string
+	homes     []string // its own folders, which the sandbox opens
+	cleanup   func()
+}
+
+func clis() []cli { return []cli{claude(), codex(), gemini(), qwen(), opencode()} }
+
+func cliNamed(name string) (cli, bool) {
+	for _, c := range clis() {
+		if c.name == name {
+			return c, true
+		}
+	}
+	return cli{}, false
+}
+
+// command returns the step for a call. A configured command stands in for the program's name.
+func (c cli) command(call Call, l launch) proc.Cmd {
+	cmd := call.Proc
+	program := call.Config.Command
+	if len(program) == 0 {
+		program = []string{c.name}
+	}
+	if call.Model != "" {
+		l.args = append(l.args, "--model", call.Model)
+	}
+	cmd.Argv = slices.Concat(program, l.args, call.Config.Args)
+	cmd.Env = slices.Concat(cmd.Env, l.env)
+	if cmd.Sandbox != nil {
+		cmd.Sandbox = &proc.Sandbox{Write: slices.Concat(cmd.Sandbox.Write, l.homes), Protect: cmd.Sandbox.Protect}
+	}
+	return cmd
+}
+
+func (c cli) run(ctx context.Context, call Call) (Result, error) {
+	l, err := c.launch(call)
+	if err != nil {
+		return Result{}, err
+	}
+	if l.cleanup != nil {
+		defer l.cleanup()
+	}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	lingering := time.AfterFunc(time.Hour, stop)
+	lingering.Stop()
+	defer lingering.Stop()
+
+	t := transcript{show: call.report}
+	cmd := c.command(call, l)
+	cmd.OnLine = func(line []byte) {
+		if t.hopeless {
+			return // what it says as it is ended would hide the cause
+		}
+		wasClosed := t.closed
+		c.read(&t, line)
+		switch {
+		case t.hopeless:
+			stop()
+		case !t.closed:
+			lingering.Stop()
+		case !wasClosed:
+			lingering.Reset(cmp.Or(c.grace, exitGrace))
+		}
+	}
+	ran, err := proc.Run(running, cmd)
+	stopped := errors.Is(err, context.Canceled) && ctx.Err() == nil
+	if stopped {
+		err = nil
+	}
+	return c.judge(call, &t, ran, stopped || ran.TimedOut), err
+}
+
+// judge says how a call ended. If Centaur ended the process, its exit code means nothing.
+func (c cli) judge(call Call, t *transcript, ran proc.Result, ended bool) Result {
+	result := Result{Exit: ran.Exit, Usage: t.usage, Tools: t.tools, Took: ran.Took}
+	result.Usage.Calls = 1
+	f := t.fault
+	switch {
+	case t.closed && f == nil && (ended || ran.Exit == 0):
+		result.Outcome, result.Answer = Answered, proc.Mask(t.answer()) // a secret may have come in several events
+		return result
+	case f == nil && ended:
+		f = &fault{outcome: TimedOut, message: call.timeoutDetail(ran)}
+		if note := lastLineWith(ran.Output, c.retryNote); note != "" {
+			f = &fault{message: note}
+		}
+	case f == nil && ran.Exit == 0:
+		f = &fault{outcome: Failed, message: "exited without finishing its turn"}
+	case f == nil && t.heard: // stderr may now hold what the model or its tools wrote
+		f = &fault{outcome: Failed, message: exitDetail(ran)}
+	case f == nil:
+		f = &fault{message: exitDetail(ran)}
+	}
+	if meaning, ok := c.exits[ran.Exit]; ok && !ended && !t.hopeless {
+		f.outcome, f.status = cmp.Or(meaning.outcome, f.outcome), cmp.Or(f.status, meaning.status)
+	}
+	result.Outcome, result.Detail = f.classify(), f.detail()
+	if result.Outcome == UsageLimit || result.Outcome == Transient {
+		result.ResetAt = f.reset(time.Now())
+	}
+	return result
+}
+
+// lastLineWith returns the last line that starts with prefix, unless an event came after it.
+func lastLineWith(output, prefix string) (found string) {
+	for line := range strings.Lines(output) {
+		if prefix != "" && strings.HasPrefix(line, prefix) {
+			found = line
+		} else if strings.HasPrefix(line, "{") {
+			found = ""
+		}
+	}
+	return found
+}
+
+// decode reads an event as far as it fits: a field of an unexpected type does not hide the others.
+func decode(line []byte, event any) bool {
+	var mismatch *json.UnmarshalTypeError
+	err := json.Unmarshal(line, event)
+	return err == nil || errors.As(err, &mismatch)
+}
+
+// encode returns the JSON of a value that is made of strings, and so cannot fail to have one.
+func encode(v any) string {
+	data, _ := json.Marshal(v)
+	return string(data)
+}
+
+// mcpServer is how Claude Code, Gemini and Qwen describe a stdio server.
+type mcpServer struct {
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+	Trust   bool     `json:"trust,omitempty"` // its tools need no approval
+}
+
+func mcpConfig(argv []string, trust bool) string {
+	return encode(map[string]map[string]mcpServer{"mcpServers": {mcpName: {argv[0], argv[1:], trust}}})
+}

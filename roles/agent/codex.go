@@ -1,0 +1,81 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+func codex() cli {
+	return cli{name: "codex", pkg: "@openai/codex", launch: launchCodex, read: readCodex}
+}
+
+func launchCodex(call Call) (launch, error) {
+	args := []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check"}
+	if !slices.ContainsFunc(call.Config.Args, isSandboxFlag) { // it refuses the flag twice
+		args = append(args, "--sandbox", codexSandbox(call))
+	}
+	if len(call.MCP) > 0 {
+		key := "mcp_servers." + mcpName // JSON's strings and lists are also TOML's
+		args = append(args, "-c", key+".command="+encode(call.MCP[0]), "-c", key+".args="+encode(call.MCP[1:]),
+			"-c", key+`.default_tools_approval_mode="approve"`)
+	}
+	return launch{args: args, homes: []string{cmp.Or(call.Proc.Getenv("CODEX_HOME"), "~/.codex")}}, nil
+}
+
+func isSandboxFlag(arg string) bool { return arg == "-s" || strings.HasPrefix(arg, "--sandbox") }
+
+// codexSandbox uses Codex's own sandbox only where Centaur has none. It cannot start inside another.
+func codexSandbox(call Call) string {
+	switch {
+	case call.Proc.Confined():
+		return "danger-full-access"
+	case call.ReadOnly:
+		return "read-only"
+	}
+	return "workspace-write"
+}
+
+type codexEvent struct {
+	Type, Message string
+	Error         struct{ Message string }
+	Usage         struct {
+		Input  int64 `json:"input_tokens"` // cached ones included
+		Output int64 `json:"output_tokens"`
+	}
+	Item struct {
+		Type, Text, Command, Server, Tool, Query string
+		Arguments                                toolInput
+		Changes                                  []struct{ Path string }
+	}
+}
+
+func readCodex(t *transcript, line []byte) {
+	var e codexEvent
+	if !decode(line, &e) {
+		return
+	}
+	switch item := e.Item; e.Type + " " + item.Type {
+	case "item.completed agent_message":
+		t.say(item.Text)
+	case "item.started command_execution":
+		t.use("shell", toolInput{Command: item.Command})
+	case "item.started mcp_tool_call":
+		t.use(item.Server+"."+item.Tool, item.Arguments)
+	case "item.completed web_search":
+		t.use(item.Type, toolInput{Query: item.Query})
+	case "item.completed file_change":
+		for _, change := range item.Changes {
+			t.use("edit", toolInput{Path: change.Path})
+		}
+	case "error ":
+		if strings.HasPrefix(e.Message, "Reconnecting") {
+			t.retry(fault{message: e.Message})
+		}
+	case "turn.failed ":
+		t.fail(fault{message: e.Error.Message})
+	case "turn.completed ":
+		t.spend(e.Usage.Input, e.Usage.Output, 0)
+		t.finish()
+	}
+}

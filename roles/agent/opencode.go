@@ -1,0 +1,121 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+)
+
+func opencode() cli {
+	// It has no closing event but the end of a step, and a step that compacts the context ends likewise.
+	return cli{name: "opencode", pkg: "opencode-ai", launch: launchOpenCode, read: readOpenCode, grace: 15 * time.Second}
+}
+
+func launchOpenCode(call Call) (launch, error) {
+	l := launch{
+		args: []string{"run", "--format", "json", "--auto", "--title", "centaur"}, // without a title it asks the model for one
+		env:  []string{"OPENCODE_DB=:memory:", "OPENCODE_DISABLE_AUTOUPDATE=1"},
+	}
+	for _, xdg := range [][2]string{{"CONFIG", "~/.config"}, {"DATA", "~/.local/share"}, {"STATE", "~/.local/state"}, {"CACHE", "~/.cache"}} {
+		l.homes = append(l.homes, cmp.Or(call.Proc.Getenv("XDG_"+xdg[0]+"_HOME"), xdg[1])+"/opencode")
+	}
+	if call.ReadOnly { // its "plan" agent keeps a shell that can write
+		l.env = append(l.env, `OPENCODE_PERMISSION={"edit":"deny","bash":"deny"}`)
+	}
+	if len(call.MCP) > 0 {
+		const variable = "OPENCODE_CONFIG_CONTENT"
+		config, err := withOpenCodeServer(cmp.Or(call.Proc.Getenv(variable), "{}"), call.MCP)
+		if err != nil {
+			return l, fmt.Errorf("cannot add an MCP server to $%s: %w", variable, err)
+		}
+		l.env = append(l.env, variable+"="+config)
+	}
+	return l, nil
+}
+
+// withOpenCodeServer adds a server to a config, and keeps all else.
+func withOpenCodeServer(config string, argv []string) (string, error) {
+	top, servers := map[string]json.RawMessage{}, map[string]json.RawMessage{}
+	if err := json.Unmarshal([]byte(config), &top); err != nil {
+		return "", err
+	}
+	if existing, ok := top["mcp"]; ok {
+		if err := json.Unmarshal(existing, &servers); err != nil {
+			return "", err
+		}
+	}
+	if top == nil || servers == nil {
+		return "", errors.New("null is no object")
+	}
+	servers[mcpName] = json.RawMessage(`{"type":"local","command":` + encode(argv) + "}")
+	top["mcp"] = json.RawMessage(encode(servers))
+	return encode(top), nil
+}
+
+type openCodeEvent struct {
+	Type string
+	Part struct {
+		Text, Tool, Reason string
+		State              struct{ Input toolInput }
+		Cost               float64
+		Tokens             struct {
+			Input, Output, Reasoning int64
+			Cache                    struct{ Read, Write int64 }
+		}
+	}
+	Error struct {
+		Name string
+		Data struct {
+			Message, ResponseBody string
+			StatusCode            int
+			ResponseHeaders       map[string]string
+		}
+	}
+}
+
+func readOpenCode(t *transcript, line []byte) {
+	var e openCodeEvent
+	if !decode(line, &e) {
+		return
+	}
+	switch e.Type {
+	case "step_start":
+		t.progress()
+	case "text":
+		t.say(e.Part.Text)
+	case "tool_use":
+		t.use(e.Part.Tool, e.Part.State.Input)
+	case "step_finish":
+		e.finishStep(t)
+	case "error":
+		if f := e.fault(); e.Error.Name == "ContextOverflowError" {
+			t.retry(f) // it compacts and tries again, for ever if need be
+		} else {
+			t.fail(f)
+		}
+	}
+}
+
+func (e openCodeEvent) finishStep(t *transcript) {
+	tokens := e.Part.Tokens
+	t.spend(tokens.Input+tokens.Cache.Read+tokens.Cache.Write, tokens.Output+tokens.Reasoning, e.Part.Cost)
+	switch {
+	case e.Part.Reason == "stop":
+		t.finish()
+	case e.Part.Reason == "unknown" && tokens.Input+tokens.Output == 0: // it would ask again without end
+		t.retry(fault{outcome: Transient, message: "the model's answer broke off"})
+		t.giveUpAfter(3)
+	}
+}
+
+func (e openCodeEvent) fault() fault {
+	data := e.Error.Data
+	f := fault{status: data.StatusCode, code: e.Error.Name + " " + data.ResponseBody, message: data.Message}
+	if seconds, err := strconv.Atoi(data.ResponseHeaders["retry-after"]); err == nil {
+		f.resetAt = time.Now().Add(time.Duration(seconds) * time.Second)
+	}
+	return f
+}

@@ -1,0 +1,158 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"centaur/workspace"
+	"centaur/workspace/text"
+)
+
+const (
+	maxAnswer = 1 << 20
+	maxTools  = 200
+)
+
+// A transcript is what a CLI's events have said so far. It stays small however long the call is.
+type transcript struct {
+	show func(string) // gets each message, tool call and fault
+
+	said    []byte // the latest message
+	partial bool   // said is arriving in pieces, and has not been shown
+	tools   []string
+	usage   workspace.Usage
+
+	heard    bool   // the model has said or done something
+	closed   bool   // the closing event has come
+	fault    *fault // what it closed with, or is retrying after
+	faults   int    // counted by giveUpAfter
+	hopeless bool   // it would only go on retrying in vain
+
+	limitEnds time.Time // of a usage limit that was announced before any fault
+}
+
+// say records a whole message.
+func (t *transcript) say(message string) {
+	t.progress()
+	t.said = append(t.said[:0], message...)
+	t.show(message)
+}
+
+// sayMore records a piece of a message.
+func (t *transcript) sayMore(piece string) {
+	if !t.partial {
+		t.progress()
+		t.said, t.partial = t.said[:0], true
+	}
+	if t.said = append(t.said, piece...); len(t.said) > 2*maxAnswer {
+		t.said = slices.Delete(t.said, 0, len(t.said)-maxAnswer)
+	}
+}
+
+// endMessage shows a message that came in pieces.
+func (t *transcript) endMessage() {
+	if t.partial {
+		t.partial = false
+		t.show(string(t.said))
+	}
+}
+
+func (t *transcript) answer() string { return strings.ToValidUTF8(string(t.said), "") }
+
+// toolInput has the arguments that say best what a tool call is about, under each CLI's names.
+type toolInput struct {
+	Command     string `json:"command"`
+	FilePath    string `json:"file_path"`
+	CamelPath   string `json:"filePath"`
+	Pattern     string `json:"pattern"`
+	Query       string `json:"query"`
+	Path        string `json:"path"`
+	URL         string `json:"url"`
+	Description string `json:"description"`
+}
+
+// use records a tool call.
+func (t *transcript) use(tool string, in toolInput) {
+	t.progress()
+	t.faults = 0
+	if tool = text.Line(tool, 100); len(t.tools) < maxTools && !slices.Contains(t.tools, tool) {
+		t.tools = append(t.tools, tool)
+	}
+	about := cmp.Or(in.Command, in.FilePath, in.CamelPath, in.Pattern, in.Query, in.Path, in.URL, in.Description)
+	t.show(strings.TrimSuffix(tool+": "+about, ": "))
+}
+
+// progress records that the model is at work, so that an earlier fault or closing event is void.
+func (t *transcript) progress() {
+	t.endMessage()
+	t.heard, t.closed, t.fault = true, false, nil
+}
+
+// spend adds to the usage. Zeros are what CLIs report when they do not know.
+func (t *transcript) spend(input, output int64, cost float64) {
+	t.usage = t.usage.Plus(workspace.Usage{InputTokens: input, OutputTokens: output, Cost: cost})
+	if t.usage.Tokens() > 0 {
+		t.usage.Counted = 1
+	}
+	if t.usage.Cost > 0 {
+		t.usage.Priced = 1
+	}
+}
+
+// finish records a closing event that reports success.
+func (t *transcript) finish() {
+	t.endMessage()
+	t.closed, t.fault = true, nil
+}
+
+// fail records a closing event that reports a fault.
+func (t *transcript) fail(f fault) {
+	t.endMessage()
+	t.closed, t.fault = true, &f
+	t.show("error: " + f.detail())
+}
+
+// retry records a fault that the CLI will try to get past. A bad key or an overflow gets one more try,
+// in which the CLI refreshes a login or compacts the context. The rest is left to the CLI, since
+// starting again would lose the model's context.
+func (t *transcript) retry(f fault) {
+	t.endMessage()
+	t.closed, t.fault = false, &f
+	t.show("retrying: " + f.detail())
+	switch f.classify() {
+	case UsageLimit:
+		t.hopeless = true
+	case BadKey, Overflow:
+		t.giveUpAfter(2)
+	}
+}
+
+// giveUpAfter counts a fault, and gives up at the limit. Only a tool call starts the count anew.
+func (t *transcript) giveUpAfter(limit int) {
+	t.faults++
+	t.hopeless = t.faults >= limit
+}
+
+// Readable turns an agent's stored stdout, or any part of it, into plain lines for a person: a CLI's
+// messages, tool calls and faults, or a command's output as it is.
+func Readable(agent string, stdout []byte) (lines []string) {
+	add := func(s string) {
+		if s = strings.TrimRight(text.Plain(s), " \t\n"); s != "" {
+			lines = append(lines, strings.Split(s, "\n")...)
+		}
+	}
+	c, ok := cliNamed(agent)
+	if !ok {
+		add(string(stdout))
+		return lines
+	}
+	t := transcript{show: add}
+	for line := range bytes.Lines(stdout) {
+		c.read(&t, line)
+	}
+	t.endMessage()
+	return lines
+}
