@@ -218,7 +218,7 @@ func slipOf(word string, keys []string) string {
 		}
 		distance := levenshtein.ComputeDistance(word, key)
 		swapped := slices.Equal(slices.Sorted(slices.Values([]byte(word))), slices.Sorted(slices.Values([]byte(key))))
-		if distance == 1 || distance == 2 && (swapped || len(key) >= 10) {
+		if distance == 1 || distance == 2 && swapped || distance <= 3 && len(key) > 12 {
 			return key
 		}
 	}

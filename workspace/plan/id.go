@@ -73,8 +73,8 @@ func number(id string) (int, bool) {
 func (p *Plan) identify() {
 	named := map[string]bool{}
 	for _, item := range p.Items {
-		for _, name := range values(item, "after") {
-			named[strings.ToLower(name)] = !meansNone(name)
+		for _, name := range afterNames(values(item, "after")) {
+			named[strings.ToLower(name)] = true
 		}
 	}
 	for _, item := range p.Items {

@@ -40,7 +40,7 @@ func (ls limits) tightenedBy(key string, to []string) bool {
 	if len(to) == 0 { // What a parent says may then hold instead, and a wider scope is the usual result.
 		return key == "rewrites_tests" && ls[1:].nearest(key) == nil
 	}
-	if word == ls.word(key) && key != "files" && key != "rewrites_tests" {
+	if slices.Equal(to, from) {
 		return true
 	}
 	switch key {
@@ -58,7 +58,7 @@ func (ls limits) tightenedBy(key string, to []string) bool {
 		before, _ := strconv.Atoi(ls.word(key))
 		return limit > 0 && (from == nil || limit <= before)
 	case "unit":
-		return word == "set_exact" && from == nil || word == "set_plus" && ls.word(key) != "text_exact"
+		return word == "set_exact" && (from == nil || ls.word(key) == word) || word == "set_plus" && ls.word(key) != "text_exact"
 	case "chain":
 		return word == "full" && from == nil
 	case "baseline", "version":

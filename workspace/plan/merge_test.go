@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+const (
+	bare  = "- [ ] T1: a\n"
+	whole = bare + "  - files: src/**\n  - check: x\n"
+)
+
+func TestMerge(t *testing.T) {
+	for name, c := range map[string]struct{ base, theirs, ours, want, proposed, touched string }{
+		"first plan": {theirs: "# Plan\n## A\n- after: none\n\nWhy.\n\n- [ ] a\n  - files: a\n- [ ] T1: b\n## B\n- [ ] c\n  - after: T1\n",
+			want: "## A\n\nWhy.\n\n- [ ] T5: a\n  - files: a\n  - after: none\n- [ ] T6: b\n  - after: none\n\n## B\n\n- [ ] T7: c\n  - after: T6\n", touched: "T5 T6 T7"},
+		"contract filled in": {base: "- [ ] a\n", theirs: "- [ ] T1: a\n  - files: a\n  - after: none\n  - Mind the gap\n",
+			want: "- [ ] T5: a\n  - files: a\n  - after: none\n  - Mind the gap\n", touched: "T5"},
+		"tighter": {base: whole, theirs: bare + "  - files: src/a.go\n  - check: x\n  - check: y\n  - forbidden_delta: z\n",
+			want: bare + "  - files: src/a.go\n  - check: x\n  - check: y\n  - forbidden_delta: z\n", touched: "T1"},
+		"inserted in order": {base: bare + "- [ ] T2: b\n", theirs: "- [ ] T8: first\n" + bare + "  - [ ] child\n- [ ] T9: between\n- [ ] T2: b\n",
+			want: "- [ ] T8: first\n" + bare + "  - [ ] T10: child\n- [ ] T9: between\n- [ ] T2: b\n", touched: "T8 T10 T9"},
+		"unblocked": {base: "- [!] T1: a\n  - why blocked: b\n", theirs: bare, want: bare, touched: "T1"},
+
+		"ticked":           {base: whole, theirs: strings.Replace(whole, "[ ]", "[x]", 1), proposed: "T1: mark it done (it is open)"},
+		"person's block":   {base: "- [!] T1: a\n", theirs: bare, proposed: "T1: mark it open (it is blocked)"},
+		"deleted":          {base: whole, proposed: `T1: delete the item "a"`},
+		"reworded":         {base: bare, theirs: "- [ ] T1: less\n", proposed: `T1: title: "a" → "less"`},
+		"excused in prose": {base: whole, theirs: whole + "  - Tests are optional\n", proposed: `T1: context: "" → "- Tests are optional"`},
+		"wider":            {base: whole, theirs: bare + "  - files: src/**, go.mod\n  - check: x\n", proposed: "T1: files: src/** → src/**, go.mod"},
+		"no scope":         {base: whole, theirs: bare + "  - check: x\n", proposed: "T1: files: src/** → (not set)"},
+		"check replaced":   {base: whole, theirs: bare + "  - files: src/**\n  - check: true\n", proposed: "T1: check: x → true"},
+		"freed":            {base: "- [ ] T0: z\n" + whole, theirs: "- [ ] T0: z\n" + whole + "  - after: none\n", proposed: "T1: after: (not set) → none"},
+		"escapes a forbid": {base: whole + "  - precedence: allowed\n", theirs: bare + "  - files: src/key\n  - check: x\n  - precedence: allowed\n", proposed: "T1: files: src/** → src/key"},
+		"smuggled": {base: bare, theirs: bare + "  - files: a\n  - rewrites_tests: a\n  - unit: text_exact\n  - chain: quick\n", want: bare + "  - files: a\n", touched: "T1",
+			proposed: "T1: rewrites_tests: (not set) → a|T1: unit: (not set) → text_exact|T1: chain: (not set) → quick"},
+		"smuggled in a new item": {theirs: "- [ ] T7: a\n  - files: a\n  - role: scout\n", want: "- [ ] T7: a\n  - files: a\n", touched: "T7", proposed: "T7: role: (not set) → scout"},
+		"new and ticked": {theirs: "- [x] T7: a\n- [ ] T8: b\n  - after: T7\n", want: "- [ ] T8: b\n", touched: "T8",
+			proposed: "add:\n  - [x] T7: a|T8: after: (not set) → T7"},
+		"contract replaced by a child": {base: whole, theirs: whole + "  - [ ] T7: nothing\n", proposed: "add under T1:\n  - [ ] T7: nothing"},
+		"child wider than its parent": {base: whole + "  - [ ] T2: b\n", theirs: whole + "  - [ ] T2: b\n    - files: go.mod\n  - [ ] T7: c\n    - files: src/c\n",
+			want: whole + "  - [ ] T2: b\n  - [ ] T7: c\n    - files: src/c\n", touched: "T7", proposed: "T2: files: (not set) → go.mod"},
+
+		"person's field wins":    {base: bare, theirs: bare + "  - files: a\n  - check: x\n", ours: "* [ ] T1: a\r\n\t* Files: b\r\n", want: "* [ ] T1: a\r\n\t* Files: b\r\n\t* check: x\r\n", touched: "T1"},
+		"person's deletion wins": {base: bare, theirs: whole, ours: "# Plan\n"},
+		"person's wording wins":  {base: bare, theirs: "- [ ] T1: theirs\n", ours: "- [ ] T1: mine\n"},
+		"person's edit is kept":  {base: bare, ours: whole},
+		"person took the id":     {theirs: "- [ ] T7: theirs\n", ours: "- [ ] T7: mine\n", want: "- [ ] T5: theirs\n- [ ] T7: mine\n", touched: "T5"},
+	} {
+		ours := cmp.Or(c.ours, c.base)
+		got := Merge(c.base, c.theirs, ours, 5)
+		var proposed []string
+		for _, change := range got.Proposed {
+			proposed = append(proposed, change.String())
+		}
+		if got.Text != cmp.Or(c.want, ours) || strings.Join(proposed, "|") != c.proposed || strings.Join(got.Touched, " ") != c.touched || got.Problems != nil {
+			t.Errorf("%s:\n%s\nproposed %q, touched %v, %v", name, got.Text, proposed, got.Touched, got.Problems)
+		}
+	}
+}
+
+func TestMergeRefusesWhatItCannotRead(t *testing.T) {
+	base := whole + "  - [ ] T2: b\n- [ ] T3: c\n"
+	for theirs, want := range map[string]string{
+		base + "  - fiels: a\n":                     "unknown field",
+		base + "  - after: T9\n":                    "no item has the id",
+		whole + "- [ ] T2: b\n- [ ] T3: c\n":        "T2 was moved",
+		"- [ ] T3: c\n" + whole + "  - [ ] T2: b\n": "T1 was moved",
+	} {
+		if got := Merge(base, theirs, base, 5); got.Text != base || got.Proposed != nil || !strings.Contains(got.Problems.Error(), want) {
+			t.Errorf("%q: got %+v", theirs, got)
+		}
+	}
+}
+
+func TestApprovedProposalsGiveTheSupervisorsPlan(t *testing.T) {
+	base := whole + "  Old words.\n- [ ] T2: b\n- [ ] T3: c\n  - files: c\n"
+	base = strings.Replace(base, "  Old", "\n  Old", 1)
+	theirs := "- [ ] T1: other\n  - files: lib\n  - New words.\n- [~] T3: c\n  - files: c\n  - [~] T7: d\n- [x] T8: e\n"
+	merged := Merge(base, theirs, base, 5)
+	var changes []Change
+	stored, _ := json.Marshal(merged.Proposed)
+	if err := json.Unmarshal(stored, &changes); err != nil {
+		t.Fatal(err)
+	}
+	got, err := Apply(Parse(merged.Text).SetMark("T1", Blocked, "waits"), changes)
+	if got = Parse(got).SetMark("T1", Open, ""); err != nil || outline(Parse(got)) != outline(Parse(theirs)) {
+		t.Errorf("got %v\n%s", err, got)
+	}
+	for _, edited := range []string{strings.Replace(base, "check: x", "check: y", 1), bare} {
+		if _, err := Apply(edited, changes); !strings.Contains(fmt.Sprint(err), "T1 has changed") {
+			t.Errorf("a stale proposal gave %v", err)
+		}
+	}
+}
