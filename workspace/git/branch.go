@@ -1,0 +1,112 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Heads is what the ref of a branch starts with.
+const Heads = "refs/heads/"
+
+// Branch returns the name of the branch that is checked out, or "" for a detached HEAD.
+func (r *Repo) Branch() string {
+	// The file saves a process at every landing; reftable keeps only a placeholder there.
+	head, err := os.ReadFile(filepath.Join(r.GitDir, "HEAD"))
+	ref := strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: ")
+	if err != nil || ref == Heads+".invalid" {
+		ref, _ = r.Run("symbolic-ref", "-q", "HEAD")
+	}
+	if name, ok := strings.CutPrefix(ref, Heads); ok {
+		return name
+	}
+	return ""
+}
+
+// Holder returns the working tree in which a branch is checked out, or nil if there is none.
+func (r *Repo) Holder(branch string) (*Worktree, error) {
+	if r.Branch() == branch {
+		return r.Own(), nil
+	}
+	out, err := r.Run("worktree", "list", "--porcelain", "-z")
+	var dir string
+	for _, line := range fields(out) {
+		if path, ok := strings.CutPrefix(line, "worktree "); ok {
+			dir = path
+		}
+		if _, missing := os.Stat(dir); line == "branch "+Heads+branch && missing == nil {
+			return &Worktree{r, dir}, nil
+		}
+	}
+	return nil, err
+}
+
+// Busy says what a person must finish before a commit can be made here, or returns nil.
+func (r *Repo) Busy() error {
+	for _, op := range [][2]string{
+		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+	} {
+		if _, err := os.Stat(filepath.Join(r.GitDir, op[0])); err == nil {
+			return fmt.Errorf("a %s is in progress; finish it, or abort it with: git %[1]s --abort", op[1])
+		}
+	}
+	if lock := filepath.Join(r.GitDir, "index.lock"); !awaitGone(lock) {
+		return fmt.Errorf("%s exists; if no git command is running, remove it", lock)
+	}
+	return nil
+}
+
+// awaitGone gives a git command that is still running two seconds to release a lock.
+func awaitGone(lock string) bool {
+	for range 200 {
+		if _, err := os.Lstat(lock); err != nil {
+			return true
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	return false
+}
+
+// An Author is who makes the commits of a run.
+type Author struct {
+	Email string
+	signs bool
+}
+
+// Author returns git's identity, and an error if a person has set none.
+func (r *Repo) Author() (Author, error) {
+	for _, role := range []string{"GIT_COMMITTER_IDENT", "GIT_AUTHOR_IDENT"} {
+		ident, err := r.Run("-c", "user.useConfigOnly=true", "var", role)
+		if err != nil {
+			break
+		}
+		if role == "GIT_AUTHOR_IDENT" {
+			signs, _ := r.Run("config", "--type=bool", "commit.gpgSign")
+			return Author{ident[strings.Index(ident, "<")+1 : strings.Index(ident, ">")], signs == "true"}, nil
+		}
+	}
+	return Author{}, errors.New("git has no identity to commit with\nnext: git config user.name NAME && git config user.email ADDRESS")
+}
+
+// Commit stores a commit by the person, signed if git is set to sign. No ref moves.
+func (r *Repo) Commit(author Author, tree, parent, message string) (string, error) {
+	cmd := r.Command("commit-tree", tree)
+	if parent != "" {
+		cmd.Args = append(cmd.Args, "-p", parent)
+	}
+	if author.signs {
+		cmd.Args = append(cmd.Args, "-S")
+		cmd.SysProcAttr = nil // the signer may need the terminal
+	}
+	return run(cmd, strings.ReplaceAll(message, "\x00", ""))
+}
+
+// Contains reports whether a commit is in the history of a revision.
+func (r *Repo) Contains(revision, commit string) bool {
+	_, err := r.Run("merge-base", "--is-ancestor", commit, revision)
+	return err == nil
+}

@@ -1,0 +1,227 @@
+package git
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Checkout is a private, reused working tree outside the repository. The engine fills and reads it
+// with an index of its own and the real repository's config, so whatever runs there can change
+// files and nothing else. It is not safe for concurrent use.
+type Checkout struct {
+	Dir string
+	// Spared are untracked files and folders (these with a closing slash) that are neither
+	// snapshotted nor removed, such as what setup installs.
+	Spared []string
+
+	repo  *Repo
+	home  string
+	tree  string // what the index holds, or "" if that is unknown
+	clean bool   // the files are as the index says
+}
+
+// Checkout returns the private checkout under the folder home, which only the caller may be using.
+func (r *Repo) Checkout(home string) *Checkout {
+	return &Checkout{Dir: filepath.Join(home, "tree", filepath.Base(r.Root)), repo: r, home: home}
+}
+
+func (c *Checkout) index() string { return filepath.Join(c.home, "index") }
+
+// distrusted overrides the settings under which git would not look at every file.
+var distrusted = []string{
+	"-c", "core.fsmonitor=false", "-c", "core.ignoreStat=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default",
+	"-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "core.splitIndex=false", "-c", "submodule.recurse=false",
+	"-c", "core.safecrlf=false", "-c", "core.untrackedCache=true", "-c", "status.showUntrackedFiles=all", "-c", "index.skipHash=true",
+}
+
+func (c *Checkout) git(input string, args ...string) (string, error) {
+	cmd := c.repo.Command(append(slices.Clip(distrusted), args...)...)
+	cmd.Dir = c.Dir
+	cmd.Env = append(cmd.Env, "GIT_DIR="+c.repo.GitDir, "GIT_WORK_TREE="+c.Dir, "GIT_INDEX_FILE="+c.index())
+	return run(cmd, input)
+}
+
+// Touch notes that something has run in the checkout and may have changed it.
+func (c *Checkout) Touch() { c.clean = false }
+
+// Tree returns the id of the tree that was last filled in or snapshotted.
+func (c *Checkout) Tree() string { return c.tree }
+
+// Fill makes the files exactly those of tree, apart from ignored and spared ones.
+func (c *Checkout) Fill(tree string) error {
+	if c.tree == "" {
+		if err := os.MkdirAll(c.Dir, 0o700); err != nil {
+			return err
+		}
+		if lock := c.index() + ".lock"; !awaitGone(lock) {
+			_ = os.Remove(lock)
+		}
+	}
+	err := c.fill(tree)
+	if err != nil { // whatever ran here broke it
+		if err = errors.Join(c.Wipe(), os.MkdirAll(c.Dir, 0o700)); err == nil {
+			err = c.fill(tree)
+		}
+	}
+	if err != nil {
+		c.tree = ""
+	}
+	return err
+}
+
+func (c *Checkout) fill(tree string) error {
+	var changed []string
+	if !c.clean && c.tree != "" {
+		var err error
+		if changed, err = c.Sweep(); err != nil {
+			return err
+		}
+	}
+	if c.tree == tree && changed == nil {
+		return nil
+	}
+	// A merge writes only what differs between the trees; a reset looks at every file.
+	merged := false
+	if c.tree != "" && changed == nil {
+		_, err := c.git("", "read-tree", "-m", "-u", tree)
+		merged = err == nil
+	}
+	if !merged {
+		if _, err := c.git("", "read-tree", "--reset", "-u", tree); err != nil {
+			return err
+		}
+	}
+	unknown := c.tree == ""
+	if !unknown {
+		moved, err := c.repo.Diff(c.tree, tree)
+		unknown, changed = err != nil, append(changed, Paths(moved)...)
+	}
+	c.tree, c.clean = tree, true
+	if unknown || slices.ContainsFunc(changed, isIgnoreFile) {
+		if _, err := c.Sweep(); err != nil {
+			return err
+		}
+	}
+	return c.fillSubmodules()
+}
+
+func isIgnoreFile(name string) bool { return path.Base(name) == ".gitignore" }
+
+// Sweep removes untracked files, and returns the tracked ones that differ from the tree.
+func (c *Checkout) Sweep() (changed []string, err error) {
+	for {
+		changed, untracked, err := c.scan()
+		for _, name := range untracked {
+			if strings.HasSuffix(name, "/") {
+				err = errors.Join(err, os.RemoveAll(filepath.Join(c.Dir, name)))
+			} else {
+				err = errors.Join(err, removeFile(c.Dir, name))
+			}
+		}
+		if err != nil || !slices.ContainsFunc(untracked, isIgnoreFile) { // which may have hidden more
+			c.clean = err == nil && changed == nil
+			return changed, err
+		}
+	}
+}
+
+// scan compares the files with the index. A nested repository is one untracked path with a closing slash.
+func (c *Checkout) scan(options ...string) (changed, untracked []string, err error) {
+	out, err := c.git("", append([]string{"status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"}, options...)...)
+	for _, line := range fields(out) {
+		switch name := line[3:]; line[1] {
+		case ' ':
+		case '?', '!':
+			if !slices.ContainsFunc(c.Spared, func(s string) bool { return s == name || strings.HasSuffix(s, "/") && strings.HasPrefix(name, s) }) {
+				untracked = append(untracked, name)
+			}
+		default:
+			changed = append(changed, name)
+		}
+	}
+	return changed, untracked, err
+}
+
+// Spare adds every file that is now untracked or ignored to those spared.
+func (c *Checkout) Spare() error {
+	_, untracked, err := c.scan("--untracked-files=normal", "--ignored=matching")
+	c.Spared = append(c.Spared, untracked...)
+	return err
+}
+
+// Snapshot stores the files as they are and returns their tree. Ignored files stay out unless forced
+// names them. A repository that was made in a subfolder is dissolved, so that its files are judged.
+func (c *Checkout) Snapshot(forced ...string) (string, error) {
+	changed, untracked, err := c.scan()
+	nested := slices.IndexFunc(untracked, func(name string) bool { return strings.HasSuffix(name, "/") })
+	if err == nil && nested >= 0 {
+		if err := os.RemoveAll(filepath.Join(c.Dir, untracked[nested], ".git")); err != nil {
+			return "", err
+		}
+		return c.Snapshot(forced...)
+	}
+	if paths := slices.Concat(changed, untracked, forced); err == nil && paths != nil {
+		c.tree = ""
+		if _, err = c.git(terminated(paths), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+			// A folder became a link, or the like: git add sorts out what update-index will not.
+			_, err = c.git("", "add", "-A")
+		}
+		if err == nil {
+			c.tree, err = c.git("", "write-tree")
+		}
+	}
+	c.clean = err == nil
+	return c.tree, err
+}
+
+// Wipe removes the checkout, with all that was installed in it.
+func (c *Checkout) Wipe() error {
+	c.tree, c.clean, c.Spared = "", false, nil
+	_ = filepath.WalkDir(c.home, func(name string, d fs.DirEntry, _ error) error {
+		if d != nil && d.IsDir() {
+			_ = os.Chmod(name, 0o700) // tools leave read-only folders
+		}
+		return nil
+	})
+	return os.RemoveAll(c.home)
+}
+
+// fillSubmodules writes the files of each submodule that the person has checked out.
+func (c *Checkout) fillSubmodules() error {
+	if modules, err := c.repo.Lookup(c.tree, ".gitmodules"); err != nil || !modules.Exists() {
+		return err
+	}
+	files, err := c.repo.Files(c.tree)
+	for _, f := range files {
+		if f.Mode != Gitlink || err != nil {
+			continue
+		}
+		source := filepath.Join(c.repo.Root, f.Path)
+		if _, absent := os.Stat(filepath.Join(source, ".git")); absent == nil {
+			err = c.fillSubmodule(source, f)
+		}
+	}
+	return err
+}
+
+func (c *Checkout) fillSubmodule(source string, link File) error {
+	module, err := Open(source)
+	if err != nil {
+		return err
+	}
+	defer module.Close()
+	inner := &Checkout{Dir: filepath.Join(c.Dir, link.Path), repo: module, home: filepath.Join(c.home, "modules", link.Path)}
+	tree, err := module.TreeOf(link.ID)
+	if err != nil {
+		return errors.New("the submodule " + link.Path + " lacks the commit that the branch names\nnext: git submodule update")
+	}
+	if err := os.MkdirAll(inner.home, 0o700); err != nil {
+		return err
+	}
+	return inner.fill(tree)
+}

@@ -1,0 +1,87 @@
+package git
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+)
+
+// Merge applies the change from base to theirs onto ours, path by path, and names the paths that
+// conflict. Those hold conflict markers or, where lines cannot be merged, their version.
+// Renames are not followed, so a change never moves to a path that was not judged.
+func (r *Repo) Merge(base, ours, theirs string) (tree string, conflicts []string, err error) {
+	if base == ours {
+		return theirs, nil, nil
+	}
+	changes, err := r.Diff(base, theirs)
+	if err != nil {
+		return "", nil, err
+	}
+	for i, c := range changes {
+		merged, clean, err := r.mergePath(base, ours, c)
+		if err != nil {
+			return "", nil, err
+		}
+		if changes[i].New = merged; !clean {
+			conflicts = append(conflicts, c.Path)
+		}
+	}
+	tree, err = r.Edit(ours, changes)
+	return tree, conflicts, err
+}
+
+func (r *Repo) mergePath(base, ours string, c Change) (merged Entry, clean bool, err error) {
+	mine, err := r.Lookup(ours, c.Path)
+	switch {
+	case err != nil:
+		return merged, false, err
+	case mine.IsFile() && c.New.IsFile() && mine != c.Old && mine != c.New:
+		return r.mergeLines(c.Old, mine, c.New)
+	case c.Old.Exists():
+		return c.New, mine == c.Old || mine == c.New, nil
+	}
+	// A new path conflicts with whatever ours has newly put there, or in the place of a folder above it.
+	for at := c.Path; at != "."; at = path.Dir(at) {
+		was, err1 := r.Lookup(base, at)
+		is, err2 := r.Lookup(ours, at)
+		if err := errors.Join(err1, err2); err != nil || is.Exists() {
+			return c.New, is == was || at == c.Path && is == c.New || at != c.Path && is.Mode == Folder, err
+		}
+	}
+	return c.New, true, nil
+}
+
+func (r *Repo) mergeLines(base, ours, theirs Entry) (merged Entry, clean bool, err error) {
+	dir, err := os.MkdirTemp("", "centaur-merge-")
+	if err != nil {
+		return merged, false, err
+	}
+	defer os.RemoveAll(dir)
+	for name, entry := range map[string]Entry{"branch": ours, "base": base, "task": theirs} {
+		var data []byte
+		if entry.IsFile() {
+			data, err = r.Read(entry.ID)
+		}
+		if err := errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, 0o600)); err != nil {
+			return merged, false, err
+		}
+	}
+	cmd := r.Command("merge-file", "-q", "branch", "base", "task")
+	cmd.Dir = dir
+	_, mergeErr := run(cmd, "")
+	var exit *exec.ExitError
+	if mergeErr != nil && (!errors.As(mergeErr, &exit) || exit.ExitCode() > 127) {
+		return theirs, false, nil // binary
+	}
+	data, err := os.ReadFile(filepath.Join(dir, "branch"))
+	if err != nil {
+		return merged, false, err
+	}
+	merged, err = r.WriteFile(data)
+	if merged.Mode = theirs.Mode; theirs.Mode == base.Mode {
+		merged.Mode = ours.Mode
+	}
+	return merged, mergeErr == nil, err
+}

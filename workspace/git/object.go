@@ -1,0 +1,120 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"centaur/workspace/crash"
+)
+
+// ErrNotFound is returned for a revision that names no object.
+var ErrNotFound = errors.New("not found in git")
+
+// Resolve returns the id of the object that a revision names, such as "HEAD^{tree}".
+func (r *Repo) Resolve(revision string) (string, error) {
+	id, _, _, err := r.object("info", revision)
+	return id, err
+}
+
+// TreeOf returns the id of a commit's tree.
+func (r *Repo) TreeOf(commit string) (string, error) { return r.Resolve(commit + "^{tree}") }
+
+// Size returns the length in bytes of the object that a revision names.
+func (r *Repo) Size(revision string) (int64, error) {
+	_, size, _, err := r.object("info", revision)
+	return size, err
+}
+
+// Read returns the content of the object that a revision names, such as an id or "COMMIT:path".
+func (r *Repo) Read(revision string) ([]byte, error) {
+	_, _, data, err := r.object("contents", revision)
+	return data, err
+}
+
+func (r *Repo) object(verb, revision string) (id string, size int64, data []byte, err error) {
+	if strings.ContainsAny(revision, "\n\x00") || revision == "" {
+		return "", 0, nil, fmt.Errorf("%q: %w", revision, ErrNotFound)
+	}
+	p := &r.reader
+	err = p.ask(r, []string{"cat-file", "--batch-command"}, func() error {
+		header, err := p.line(verb + " " + revision)
+		if err != nil || strings.HasSuffix(header, " missing") || strings.HasSuffix(header, " ambiguous") {
+			return err
+		}
+		var kind string
+		if _, err := fmt.Sscan(header, &id, &kind, &size); err != nil || verb == "info" {
+			return err
+		}
+		data = make([]byte, size+1)
+		_, err = io.ReadFull(p.out, data)
+		data = data[:size]
+		return err
+	})
+	if err == nil && id == "" {
+		err = fmt.Errorf("%s: %w", revision, ErrNotFound)
+	}
+	return id, size, data, err
+}
+
+// WriteFile stores data, as it is, as a regular file.
+func (r *Repo) WriteFile(data []byte) (Entry, error) {
+	id, err := r.write(&r.blobs, "blob", data)
+	return Entry{Mode: Regular, ID: id}, err
+}
+
+// Keep stores a commit of Centaur's own: unsigned, and not for any branch.
+func (r *Repo) Keep(tree, parent, message string) (string, error) {
+	if parent != "" {
+		parent = "parent " + parent + "\n"
+	}
+	who := fmt.Sprintf("Centaur <centaur@localhost> %d +0000", time.Now().Unix())
+	return r.write(&r.links, "commit", fmt.Appendf(nil, "tree %s\n%sauthor %s\ncommitter %s\n\n%s\n", tree, parent, who, who, message))
+}
+
+func (r *Repo) write(p *pipe, kind string, data []byte) (id string, err error) {
+	err = p.ask(r, []string{"hash-object", "-w", "--no-filters", "-t", kind, "--stdin-paths"}, func() error {
+		if _, err := p.scratch.WriteAt(data, 0); err != nil {
+			return err
+		}
+		if err := p.scratch.Truncate(int64(len(data))); err != nil {
+			return err
+		}
+		if _, err := p.scratch.Seek(0, io.SeekStart); err != nil { // macOS shares the offset
+			return err
+		}
+		id, err = p.line("/dev/fd/3")
+		return err
+	})
+	return id, err
+}
+
+// SetRef points a ref at an object, whatever it named before.
+func (r *Repo) SetRef(ref, id string) error { return r.transact("update " + ref + " " + id) }
+
+// SwapRef moves a ref from one commit to another, and fails if it is not at the first.
+// With old empty, the ref must not exist yet.
+func (r *Repo) SwapRef(ref, old, id string) error {
+	if old == "" {
+		return r.transact("create " + ref + " " + id)
+	}
+	return r.transact("update " + ref + " " + id + " " + old)
+}
+
+// DeleteRef removes a ref, if it exists.
+func (r *Repo) DeleteRef(ref string) error { return r.transact("delete " + ref) }
+
+func (r *Repo) transact(instruction string) error {
+	crash.Point()
+	defer crash.Point()
+	p := &r.refs
+	return p.ask(r, []string{"-c", "core.filesRefLockTimeout=2000", "update-ref", "-m", "centaur", "--stdin"}, func() error {
+		if _, err := p.line("start\n" + instruction + "\ncommit"); err != nil {
+			return err
+		}
+		_, err := p.out.ReadString('\n')
+		return err
+	})
+}

@@ -1,0 +1,210 @@
+package git
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// A Worktree is a person's working tree and index. Nothing here overwrites what they have changed.
+type Worktree struct {
+	repo *Repo
+	Dir  string
+}
+
+// Own returns the working tree that the workspace is in.
+func (r *Repo) Own() *Worktree { return &Worktree{r, r.Root} }
+
+func (w *Worktree) git(input string, args ...string) (string, error) {
+	cmd := w.repo.Command(args...)
+	cmd.Dir = w.Dir
+	return run(cmd, input)
+}
+
+// Uncommitted returns the staged, unstaged and untracked paths at or below the given ones, or anywhere.
+func (w *Worktree) Uncommitted(below ...string) ([]string, error) {
+	out, err := w.git("", append([]string{"--no-optional-locks", "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty", "--"}, below...)...)
+	paths := fields(out)
+	for i, line := range paths {
+		paths[i] = strings.TrimSuffix(line[3:], "/")
+	}
+	return paths, err
+}
+
+// maxPathspecs is how many paths go on a command line before git is asked about all paths instead.
+const maxPathspecs = 500
+
+// InTheWay returns the paths of changes, about to be made to the commit tip, at which a person has
+// something of their own: staged, edited, deleted, untracked or ignored.
+func (w *Worktree) InTheWay(tip string, changes []Change) ([]string, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	args := []string{"diff-index", "--cached", "--name-only", "-z", tip, "--"}
+	if len(changes) <= maxPathspecs {
+		args = append(args, Paths(changes)...)
+	}
+	out, err := w.git("", args...)
+	staged := fields(out)
+	going := map[string]bool{}
+	for _, c := range changes {
+		going[c.Path] = c.Old.Exists()
+	}
+	var paths []string
+	for _, c := range changes {
+		if slices.Contains(staged, c.Path) || !w.holds(c.Path, c.Old) && !w.holds(c.Path, c.New) || !c.Old.Exists() && w.obstructed(c.Path, going) {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths, err
+}
+
+// obstructed reports whether a file could be put at name only by removing files other than those going.
+func (w *Worktree) obstructed(name string, going map[string]bool) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := os.Lstat(filepath.Join(w.Dir, dir)); err == nil && !info.IsDir() {
+			return !going[dir]
+		}
+	}
+	return errors.Is(fs.WalkDir(os.DirFS(w.Dir), name, func(below string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() && below != name && !going[below] {
+			return fs.ErrExist
+		}
+		if err == nil && below == name {
+			if info, err := os.Lstat(filepath.Join(w.Dir, name)); err != nil || !info.IsDir() {
+				return fs.SkipAll
+			}
+		}
+		return nil
+	}), fs.ErrExist)
+}
+
+// holds reports whether the file at name is what entry describes. A folder counts as no file.
+func (w *Worktree) holds(name string, entry Entry) bool {
+	full := filepath.Join(w.Dir, name)
+	info, err := os.Lstat(full)
+	switch {
+	case entry.Mode == Gitlink:
+		return true
+	case err != nil || info.IsDir():
+		return !entry.Exists()
+	case !entry.Exists():
+		return false
+	}
+	want, err := w.repo.Read(entry.ID)
+	if target, notLink := os.Readlink(full); notLink == nil {
+		return entry.Mode == Symlink && target == string(want)
+	}
+	if have, unread := os.ReadFile(full); err == nil && unread == nil && bytes.Equal(have, want) {
+		return true
+	}
+	id, err := w.git("", "hash-object", "--", name) // through filters and line-end conversion
+	return err == nil && id == entry.ID
+}
+
+// Update brings each changed path up to date, in a way that can be repeated: old content is replaced,
+// new content is left, and anything else is kept and returned. The index gets every change, and also
+// those of indexOnly, whose files are not touched.
+func (w *Worktree) Update(changes, indexOnly []Change) (kept []string, err error) {
+	var write []string
+	for _, c := range changes {
+		if c.New.Exists() || c.Old.Mode == Gitlink || w.holds(c.Path, Entry{}) {
+			continue
+		}
+		if !w.holds(c.Path, c.Old) {
+			kept = append(kept, c.Path)
+		} else if err := removeFile(w.Dir, c.Path); err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range changes {
+		switch {
+		case !c.New.Exists() || c.New.Mode == Gitlink:
+		case w.obstructed(c.Path, nil):
+			kept = append(kept, c.Path)
+		case w.holds(c.Path, c.Old) || w.holds(c.Path, Entry{}):
+			write = append(write, c.Path)
+		case !w.holds(c.Path, c.New):
+			kept = append(kept, c.Path)
+		}
+	}
+	if err := w.stage(slices.Concat(changes, indexOnly)); err != nil || write == nil {
+		return kept, err
+	}
+	return kept, w.writeIndex(terminated(write), "checkout-index", "-f", "-u", "-z", "--stdin")
+}
+
+func (w *Worktree) stage(changes []Change) error {
+	var removals, entries strings.Builder
+	for _, c := range changes {
+		if c.New.Exists() {
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", c.New.Mode, c.New.ID, c.Path)
+		} else {
+			fmt.Fprintf(&removals, "0 %s\t%s\x00", c.Old.ID, c.Path)
+		}
+	}
+	return w.writeIndex(removals.String()+entries.String(), "update-index", "-z", "--index-info")
+}
+
+// writeIndex runs a command that takes the index's lock, which an editor's git may hold for a moment.
+func (w *Worktree) writeIndex(input string, args ...string) (err error) {
+	for range 5 {
+		if _, err = w.git(input, args...); err == nil || !strings.Contains(err.Error(), "index.lock") || !awaitGone(filepath.Join(w.repo.GitDir, "index.lock")) {
+			break
+		}
+	}
+	return err
+}
+
+// Store writes the regular file at name as git would commit it. A missing file gives the zero Entry.
+func (w *Worktree) Store(name string) (Entry, error) {
+	if info, err := os.Lstat(filepath.Join(w.Dir, name)); err != nil || !info.Mode().IsRegular() {
+		return Entry{}, nil
+	}
+	id, err := w.git("", "hash-object", "-w", "--", name)
+	return Entry{Regular, id}, err
+}
+
+// Ignored returns those of paths that git ignores and does not track.
+func (w *Worktree) Ignored(paths ...string) []string {
+	cmd := w.repo.Command("check-ignore", "-z", "--stdin")
+	cmd.Dir, cmd.Env = w.Dir, append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
+	out, _ := run(cmd, terminated(paths)) // it fails when there is none
+	return fields(out)
+}
+
+// Included returns the ignored files that a .worktreeinclude, at the root or in the workspace, names.
+func (w *Worktree) Included() ([]string, error) {
+	var paths []string
+	for _, dir := range slices.Compact([]string{"", w.repo.Prefix}) {
+		if _, err := os.Stat(filepath.Join(w.Dir, dir, ".worktreeinclude")); err != nil {
+			continue
+		}
+		out, err := w.git("", "ls-files", "-z", "--others", "--ignored", "--exclude-per-directory=.worktreeinclude", "--", "./"+dir)
+		if err != nil {
+			return nil, err
+		}
+		if out != "" {
+			paths = append(paths, w.Ignored(fields(out)...)...)
+		}
+	}
+	return paths, nil
+}
+
+// removeFile removes a file, and the folders above it that it leaves empty.
+func removeFile(root, name string) error {
+	if err := os.Remove(filepath.Join(root, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for dir := path.Dir(name); dir != "." && syscall.Rmdir(filepath.Join(root, dir)) == nil; {
+		dir = path.Dir(dir)
+	}
+	return nil
+}
