@@ -1,0 +1,146 @@
+package prompts
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"centaur/workspace/schema"
+	"centaur/workspace/text"
+)
+
+// ChainSchema is the JSON Schema of a chain's frontmatter.
+//
+//go:embed chain.schema.json
+var ChainSchema string
+
+var chainSchema = schema.Schema{Source: ChainSchema}
+
+// A Chain is the steps that a task goes through. Verifying and landing are the engine's, and no step.
+type Chain struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Steps       []Step `json:"steps"`
+	Route       Route  `json:"route,omitzero"`
+	WritesCode  bool   `json:"writes_code"` // if not, a task of this chain needs `unit: text_exact`
+}
+
+// A Route says which requests lead to a chain. Package route gives it its meaning.
+type Route struct {
+	Strong   Names    `json:"strong,omitempty"`
+	Weak     Names    `json:"weak,omitempty"`
+	Stages   []string `json:"stages,omitempty"`
+	Favoured []string `json:"favoured,omitempty"`
+}
+
+// Chain returns the chain that has a name. The quality modes are the chains quick, standard and full.
+// An error in a file is a text.Problems.
+func (l *Library) Chain(name string) (Chain, error) { return l.chain(name, map[string]Role{}) }
+
+// Chains returns every chain that can be read, by name, and what is wrong with the others.
+func (l *Library) Chains() ([]Chain, error) {
+	var chains []Chain
+	var errs []error
+	roles := map[string]Role{}
+	for _, name := range l.ChainNames() {
+		if chain, err := l.chain(name, roles); err != nil {
+			errs = append(errs, err)
+		} else {
+			chains = append(chains, chain)
+		}
+	}
+	return chains, errors.Join(errs...)
+}
+
+// chain reads a chain. roles holds those that have been read so far.
+func (l *Library) chain(name string, roles map[string]Role) (Chain, error) {
+	s, err := l.load(chainKind, name, false, nil)
+	if err != nil {
+		return Chain{}, err
+	}
+	chain := Chain{Name: name}
+	if err := s.decode(chainKind, &chain); err != nil {
+		return Chain{}, err
+	}
+	if len(chain.Steps) == 0 {
+		return Chain{}, text.Problems{s.doc.Problem("chain", "a chain starts with frontmatter that has steps, such as [worker, validator], or extends (a chain to patch)")}
+	}
+	if s.base != nil && s.base.name != name && !s.doc.Has("route") {
+		chain.Route = Route{} // or the two chains would tie for every request
+	}
+	var problems text.Problems
+	for i := range chain.Steps {
+		step := &chain.Steps[i]
+		cast, err := l.castStep(*step, roles)
+		if err != nil {
+			problems = append(problems, placed(err, s.giving("steps"), "chain", "steps", strconv.Itoa(i))...)
+			continue
+		}
+		step.Name = cmp.Or(step.Name, step.Roles[0])
+		step.Ask = s.body.text(step.Name)
+		chain.WritesCode = chain.WritesCode || cast[0].Writes.Code()
+	}
+	if problems == nil {
+		problems = strayAsks(s, chain.Steps)
+	}
+	if problems != nil {
+		return Chain{}, problems
+	}
+	return chain, nil
+}
+
+// castStep returns the roles of a step as they play in it, unless they cannot.
+func (l *Library) castStep(step Step, roles map[string]Role) ([]Role, error) {
+	if len(step.Roles) == 0 {
+		return nil, errors.New("the step names no role")
+	}
+	for _, name := range slices.Concat(step.Roles, step.OnFail) {
+		if _, read := roles[name]; !read {
+			role, err := l.Role(name)
+			if err != nil {
+				return nil, err
+			}
+			roles[name] = role
+		}
+	}
+	var cast []Role
+	for i, name := range step.Roles {
+		role := step.Cast(roles[name])
+		switch {
+		case role.Verdict && role.Writes != Nothing:
+			return nil, errors.New(judgeWrites)
+		case len(step.Roles) > 1 && role.Writes != Nothing:
+			return nil, fmt.Errorf("roles that run at once must be read-only, and %s writes; give it a step of its own, or add writes: nothing", name)
+		case slices.Index(step.Roles, name) < i:
+			return nil, fmt.Errorf("the step names %s twice", name)
+		}
+		cast = append(cast, role)
+	}
+	for _, name := range step.OnFail {
+		if role := roles[name]; role.Writes != Nothing || role.Verdict {
+			return nil, fmt.Errorf("on_fail takes roles that only read and report, such as debugger, and %s does more; the writing step is redone in any case", name)
+		}
+	}
+	return cast, nil
+}
+
+// strayAsks reports the sections of a chain's own file that no step would ever be given.
+func strayAsks(s *source, steps []Step) text.Problems {
+	var names []string
+	for _, step := range steps {
+		names = append(names, step.Name)
+	}
+	var problems text.Problems
+	for _, section := range s.body[1:] {
+		named := func(name string) bool { return strings.EqualFold(name, section.title) }
+		if section.file == s.doc.File && !slices.ContainsFunc(names, named) {
+			message := fmt.Sprintf("no step is named %q, so no role would get this text; the steps are %s", section.title, strings.Join(names, ", "))
+			problems = append(problems, text.Problem{File: section.file, Line: section.line, Col: 1, Rule: "chain", Message: message})
+		}
+	}
+	return problems
+}

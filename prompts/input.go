@@ -1,0 +1,62 @@
+package prompts
+
+import (
+	"centaur/contract"
+	"centaur/workspace"
+)
+
+// Input is everything that a prompt may say besides its role. What is empty is left out.
+type Input struct {
+	Task          contract.Task
+	ProjectChecks []workspace.Check
+	AlwaysAllowed []string
+	Ask           string // the step's instruction
+
+	Attempt   int
+	Failure   string // the evidence against the last attempt
+	Continues bool   // the tree holds the earlier diff
+	Messages  []string
+	Handoffs  []Handoff
+
+	Diff, CheckResults string
+	Planning           *Planning
+
+	Knowledge    []Hint // already within its own budget, and never cut
+	Code, Skills []Hint // dropped whole where there is no room
+
+	Budget int // bytes; 0 means DefaultBudget
+}
+
+// A Hint is optional context. A list of them starts with the most relevant.
+type Hint struct{ Title, Text, Why string }
+
+// A Handoff is what an earlier step left for the later ones.
+type Handoff struct {
+	Role string `json:"role"`
+	Text string `json:"text"`
+}
+
+// Planning is what the supervisor has to decide.
+type Planning struct {
+	Proposal         string
+	NoPlan, NoChecks bool
+	Bare             []string // the items without a contract, as "ID: title"
+	Blocked, Why     string   // a blocked item, and the evidence
+	Diagnostics      string   // what lint said of the supervisor's last edit
+	Jobs             int
+	NextID           string
+}
+
+// A Prompt is the exact text that a role gets, and an account of it.
+type Prompt struct {
+	Text  string `json:"text"`
+	Parts []Part `json:"parts"`
+}
+
+// A Part is one piece of a prompt. One that was dropped whole is Cut and has no Bytes.
+type Part struct {
+	Title string `json:"title"`
+	Bytes int    `json:"bytes"`
+	Why   string `json:"why"`
+	Cut   bool   `json:"cut"`
+}

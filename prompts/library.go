@@ -1,0 +1,136 @@
+// Package prompts holds the roles and chains, assembles a role's prompt, and reads its answer.
+//
+// Roles and chains are Markdown files with frontmatter. The built-in ones are embedded. A file of
+// the same name in .centaur/roles or .centaur/chains replaces one or, with `extends`, patches it.
+package prompts
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"centaur/workspace"
+	"centaur/workspace/schema"
+	"centaur/workspace/text"
+)
+
+//go:embed roles/*.md chains/*.md
+var builtIn embed.FS
+
+// A kind is "role" or "chain".
+type kind string
+
+const (
+	roleKind  kind = "role"
+	chainKind kind = "chain"
+)
+
+// folder holds the files of a kind, both among the built-in files and in .centaur.
+func (k kind) folder() string { return string(k) + "s" }
+
+// A Library is the roles and chains of one workspace. It reads them afresh at each call,
+// so that a person's edit counts at the next step. It is safe for concurrent use.
+type Library struct {
+	workspace workspace.Workspace
+	config    workspace.Config
+}
+
+// Open returns the library of a workspace. It reads nothing.
+func Open(w workspace.Workspace, c workspace.Config) *Library {
+	return &Library{workspace: w, config: c}
+}
+
+// ChainNames returns the names of all chains, sorted.
+func (l *Library) ChainNames() []string { return l.names(chainKind) }
+
+// Problems returns what is wrong in the project's own role and chain files.
+func (l *Library) Problems() text.Problems {
+	var all text.Problems
+	note := func(k kind, name string, err error) {
+		if err == nil {
+			return
+		}
+		for _, p := range placed(err, schema.Document{File: projectFile(k, name)}, string(k)) {
+			if !slices.Contains(all, p) {
+				all = append(all, p)
+			}
+		}
+	}
+	roles, chains := l.projectNames(roleKind), l.projectNames(chainKind)
+	for _, name := range roles {
+		_, err := l.Role(name)
+		note(roleKind, name, err)
+	}
+	if len(roles) > 0 {
+		chains = l.ChainNames() // a changed role may no longer suit a built-in chain
+	}
+	for _, name := range chains {
+		_, err := l.Chain(name)
+		note(chainKind, name, err)
+	}
+	return all
+}
+
+func (l *Library) names(k kind) []string {
+	names := append(builtInNames(k), l.projectNames(k)...)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func builtInNames(k kind) []string { return markdownNames(builtIn, k.folder()) }
+
+func (l *Library) projectNames(k kind) []string {
+	return markdownNames(os.DirFS(l.workspace.Path(workspace.ControlDir)), k.folder())
+}
+
+func markdownNames(files fs.FS, folder string) []string {
+	entries, _ := fs.ReadDir(files, folder) // a missing folder has no files
+	var names []string
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".md"); ok && name != "README" && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func builtInFile(k kind, name string) string { return k.folder() + "/" + name + ".md" }
+
+func projectFile(k kind, name string) string {
+	return path.Join(workspace.ControlDir, builtInFile(k, name))
+}
+
+// read returns the path and the text of the file that defines a name: the project's, unless
+// onlyBuiltIn is set or it has none.
+func (l *Library) read(k kind, name string, onlyBuiltIn bool) (file, src string, err error) {
+	file = projectFile(k, name)
+	if !onlyBuiltIn && slices.Contains(l.projectNames(k), name) {
+		src, err = text.Read(l.workspace.Path(file))
+		if problem, ok := errors.AsType[text.Problem](err); ok {
+			problem.File = file
+			err = text.Problems{problem}
+		}
+		return file, src, err
+	}
+	raw, err := builtIn.ReadFile(builtInFile(k, name))
+	switch {
+	case err != nil:
+		return "", "", l.unknown(k, name)
+	case k == roleKind && !onlyBuiltIn && l.config.PromptMode == "frozen":
+		return "", "", fmt.Errorf("prompt_mode is frozen, but %s is missing; `centaur migrate --prompts frozen` writes it", file)
+	}
+	return builtInFile(k, name), string(raw), nil
+}
+
+func (l *Library) unknown(k kind, name string) error {
+	names := l.names(k)
+	if near := text.Nearest(name, names); near != "" && near != name {
+		return fmt.Errorf("unknown %s %q; did you mean %q?", k, name, near)
+	}
+	return fmt.Errorf("unknown %s %q; the %s are %s", k, name, k.folder(), strings.Join(names, ", "))
+}

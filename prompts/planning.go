@@ -1,0 +1,58 @@
+package prompts
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// choiceBlocks tell a role that plans what an item's chain, role and agent may be.
+func (l *Library) choiceBlocks(role Role) []block {
+	if role.Writes != Plan {
+		return nil
+	}
+	var b strings.Builder
+	chains, _ := l.Chains() // a broken one is no choice; lint reports it
+	for _, chain := range chains {
+		fmt.Fprintf(&b, "chain: %s (%s)\n", chain.Name, chain.Description)
+	}
+	for _, name := range l.names(roleKind) {
+		if role, err := l.Role(name); err == nil && role.Writes.Code() {
+			fmt.Fprintf(&b, "role: %s (%s)\n", name, role.Description)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.config.Agents)) {
+		fmt.Fprintf(&b, "agent: %s\n", name)
+	}
+	return quoted("Chains, roles and agents", "what an item may name", say("choices"), b.String())
+}
+
+// planningBlocks say what the supervisor is called for.
+func planningBlocks(p *Planning) []block {
+	if p == nil {
+		return nil
+	}
+	var state []string
+	if p.NoPlan {
+		state = append(state, say("no plan"))
+	}
+	if p.NoChecks {
+		state = append(state, say("no checks"))
+	}
+	if p.NextID != "" {
+		state = append(state, fmt.Sprintf("Number new items from %s; earlier ids are taken.", label(p.NextID)))
+	}
+	if p.Jobs > 1 {
+		state = append(state, fmt.Sprintf("This run does up to %d items at once.", p.Jobs))
+	}
+	blocks := quoted("PROPOSAL.md", "the goal", "", p.Proposal)
+	if len(state) > 0 {
+		blocks = append(blocks, block{title: "Where the project stands", why: "the state of the plan", lead: paragraphs(state...)})
+	}
+	return slices.Concat(blocks,
+		quoted("Items without a contract", "they cannot run yet", say("bare items"), strings.Join(p.Bare, "\n")),
+		quoted("A blocked item", "its worker gave up or ran out of attempts", say("blocked item"), paragraphs(p.Blocked, p.Why)),
+		quoted("Problems in the plan", "lint", say("diagnostics"), p.Diagnostics),
+	)
+}

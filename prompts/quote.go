@@ -1,0 +1,93 @@
+package prompts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"centaur/workspace/text"
+)
+
+// fence quotes s in a code block that nothing in s can close.
+func fence(s string) string {
+	longest, run := 0, 0
+	for i := range len(s) {
+		if run++; s[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	ticks := strings.Repeat("`", max(3, longest+1))
+	return ticks + "\n" + strings.Trim(s, "\n") + "\n" + ticks
+}
+
+// inert makes foreign text plain and unable to pass for a result when an agent echoes it.
+func inert(s string) string {
+	s = strings.ReplaceAll(text.Plain(s), resultTag, "[quoted CENTAUR_RESULT]")
+	// A fence grows with the longest run of backticks inside it, so a run must be bounded.
+	const run = 32
+	return strings.ReplaceAll(s, strings.Repeat("`", run), strings.Repeat("`", run-1)+" `")
+}
+
+// visible spells out the characters that inert would drop, since in code a judge must see them.
+// Carriage returns are left to be dropped: they are line ends.
+func visible(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if r != '\n' && r != '\r' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			fmt.Fprintf(&b, "<%U>", r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// fairShare returns the largest limit such that the sizes, each cut to it, add up to at most total.
+func fairShare(sizes []int, total int) int {
+	sizes = slices.Sorted(slices.Values(sizes))
+	left := max(total, 0)
+	for i, size := range sizes {
+		if share := left / (len(sizes) - i); size > share {
+			return share
+		}
+		left -= size
+	}
+	return max(total, 0)
+}
+
+const (
+	cutNote   = 32  // what text.Clip adds to its limit
+	leastDiff = 400 // less of a file's diff than this tells nothing
+)
+
+// clipDiff cuts a diff to about limit bytes. It lists every file first, then shares what is left
+// among the files, so that one generated file cannot push the others out.
+func clipDiff(diff string, limit int) string {
+	if len(diff) <= limit {
+		return diff
+	}
+	const header = "diff --git "
+	files := strings.Split(strings.TrimPrefix(diff, header), "\n"+header)
+	var list strings.Builder
+	sizes := make([]int, len(files))
+	for i, file := range files {
+		names, _, _ := strings.Cut(file, "\n")
+		if _, name, ok := strings.Cut(names, " b/"); ok {
+			names = name
+		}
+		fmt.Fprintln(&list, names)
+		files[i] = header + file
+		sizes[i] = len(files[i]) + cutNote
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "The diff is too long to show whole; read the rest in the checkout. Its %d files:\n%s\n", len(files), text.Clip(list.String(), limit/2))
+	share := max(fairShare(sizes, limit-b.Len()), leastDiff)
+	for _, file := range files {
+		if file = text.Clip(file, share-cutNote); b.Len()+len(file) < limit {
+			fmt.Fprintln(&b, file)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,66 @@
+package prompts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"centaur/contract"
+)
+
+// taskBlocks say what is wanted, and within which limits.
+func taskBlocks(in Input) []block {
+	task := in.Task
+	if task.Title == "" && strings.TrimSpace(task.Body) == "" {
+		return nil
+	}
+	return slices.Concat(
+		quoted("Task "+task.ID, "what is wanted", "", paragraphs(task.Title, strings.TrimSpace(task.Body))),
+		quoted("Contract", "what the engine enforces", "", contractText(in)),
+	)
+}
+
+// contractText spells a contract out, so that a role need not know its keys.
+func contractText(in Input) string {
+	task := in.Task
+	var b strings.Builder
+	line := func(label string, values ...string) {
+		if joined := strings.Join(values, ", "); joined != "" {
+			fmt.Fprintf(&b, "%s: %s\n", label, joined)
+		}
+	}
+	switch {
+	case task.Unit == contract.TextExact:
+		line("Scope", "none; the project's code and files stay as they are")
+	case len(task.Allowed) == 0:
+		line("Scope", "any path")
+	default:
+		line("Scope, the only paths that may change", slices.Concat(task.Allowed, in.AlwaysAllowed)...)
+	}
+	line("Must not change", task.Forbidden...)
+	for _, allowed := range task.Allowed {
+		if slices.ContainsFunc(task.Forbidden, func(forbidden string) bool { return task.Excepts(allowed, forbidden) }) {
+			line("May change all the same", allowed)
+		}
+	}
+	if task.Unit == contract.SetPlus {
+		line("Deleting a file", "not allowed")
+	}
+	if task.MaxChangedLines > 0 {
+		line("Most lines added and removed, together", fmt.Sprint(task.MaxChangedLines))
+	}
+	line("Existing tests whose expectations may change", task.RewritesTests...)
+	line("Baseline", task.Baseline)
+	for _, check := range task.Checks {
+		if check.Before == "fail" {
+			line("Check that must pass, and must fail when only the tests are changed", check.Run)
+		} else {
+			line("Check that must pass", check.Run)
+		}
+	}
+	for _, check := range in.ProjectChecks {
+		line("Project check that must pass", check.Run)
+	}
+	line("Command that scores the result, higher being better", task.Score)
+	return b.String()
+}
