@@ -1,0 +1,63 @@
+package risk
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"centaur/contract"
+	"centaur/workspace/glob"
+)
+
+// sensitivePaths are known by the name of the file or of any folder above it.
+var sensitivePaths = []struct {
+	what, names string
+	harm        harm
+}{
+	{"CI", ".github .gitlab-ci.yml .circleci .buildkite .travis.yml .ci jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml .githooks .husky", sensitive},
+	{"migrations", "migrations alembic", lasting},
+	{"secrets", ".env .env.* secrets secrets.y*ml secrets.json credentials credentials.json *.pem *.key *.p12 id_rsa id_ed25519 .npmrc .pypirc .netrc .ssh", sensitive},
+	{"deployment", "deploy deploy.sh deployment deployments terraform *.tf *.tfvars k8s kubernetes helm ansible dockerfile dockerfile.* docker-compose*.y*ml compose.y*ml fly.toml serverless.yml procfile", sensitive},
+}
+
+// scopeFacts looks at the paths that a scope names. A wide scope that merely could hold a
+// sensitive path, such as src/** or none at all, is not held to name it.
+func scopeFacts(c contract.Contract, projectSensitive []string) []fact {
+	if c.Unit == contract.TextExact {
+		return nil
+	}
+	if len(c.Allowed) == 0 {
+		return []fact{{unbounded, "the task may change any path"}}
+	}
+	var facts []fact
+	for _, entry := range c.Allowed {
+		for _, kind := range sensitivePaths {
+			if names(entry, kind.names) {
+				facts = append(facts, fact{kind.harm, fmt.Sprintf("the scope holds %s (%s)", entry, kind.what)})
+			}
+		}
+		// The project's own list is of real paths, so here a wider entry counts too.
+		if slices.ContainsFunc(projectSensitive, func(p string) bool { return glob.Covers(p, entry) || glob.Covers(entry, p) }) {
+			facts = append(facts, fact{sensitive, fmt.Sprintf("the scope holds %s (sensitive in this project)", entry)})
+		}
+	}
+	return facts
+}
+
+// names reports whether any part of a scope's entry matches one of the patterns.
+// Documents and samples are never sensitive.
+func names(entry, patterns string) bool {
+	entry = strings.ToLower(entry)
+	if slices.Contains([]string{".md", ".example", ".sample"}, path.Ext(entry)) {
+		return false
+	}
+	for _, part := range strings.FieldsFunc(entry, func(r rune) bool { return strings.ContainsRune("/{,}", r) }) {
+		for pattern := range strings.FieldsSeq(patterns) {
+			if ok, _ := path.Match(pattern, part); ok {
+				return true
+			}
+		}
+	}
+	return false
+}
