@@ -15,7 +15,12 @@ func commands() []*cli.Command {
 		group("Deciding"),
 		group("Looking"),
 		group("Contracts"),
-		group("Knowledge"),
+		group("Knowledge",
+			specCommand(),
+			wikiCommand(),
+			domainCommand(),
+			issueCommand(),
+		),
 	)
 }
 

@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -48,6 +49,19 @@ func (s Selection) Text() string {
 		blocks[i] = s.Entries[i].block()
 	}
 	return strings.Join(blocks, separator)
+}
+
+// Notes says what was left out, a line each.
+func (s Selection) Notes() []string {
+	const shown = 10
+	notes := slices.Clone(s.Missing)
+	for i, d := range slices.Backward(s.Dropped) {
+		if len(s.Dropped)-i > shown {
+			return append(notes, fmt.Sprintf("over budget, dropped %d more, each less relevant than those", i+1))
+		}
+		notes = append(notes, fmt.Sprintf("over budget, dropped %q (%s:%d, %d characters)", d.Title, d.File, d.Line, d.Length))
+	}
+	return notes
 }
 
 // Lessons returns the ids of the lessons that it holds, for [Record].
@@ -154,7 +168,8 @@ func (e *Entry) block() string {
 	default:
 		title = "Document: " + title
 	}
-	return strings.TrimSpace(text.Plain("### " + strings.ReplaceAll(title, "\n", " ") + "\n" + body))
+	block := strings.TrimSpace(text.Plain("### " + strings.ReplaceAll(title, "\n", " ") + "\n" + body))
+	return strings.ReplaceAll(block, "[CENTAUR_RESULT]", "[quoted CENTAUR_RESULT]") // which an agent could echo as its answer
 }
 
 func (e *Entry) specBlock() (title, body string) {

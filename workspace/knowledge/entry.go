@@ -134,6 +134,8 @@ func (p *page) entry(kind Kind, f fields, lines []line) Entry {
 	return e
 }
 
+func isMarkdown(file string) bool { return strings.EqualFold(path.Ext(file), ".md") }
+
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 // slug reduces a name to its words, in lower case and joined by hyphens.

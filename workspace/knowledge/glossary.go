@@ -109,29 +109,32 @@ type Term struct {
 	Deprecated                 bool
 }
 
-var errExists = errors.New("already there")
+var errTerm = errors.New("cannot add the term")
 
 // AddTerm appends a term to the glossary, unless one of its names is taken.
-func AddTerm(w workspace.Workspace, t Term) error {
+func AddTerm(w workspace.Workspace, t Term) (added Entry, err error) {
 	t.Name = strings.Join(strings.Fields(text.Plain(t.Name)), " ")
 	if slug(t.Name) == "" || strings.TrimSpace(t.Definition) == "" {
-		return errors.New("a term needs a name and a definition")
+		return added, fmt.Errorf("%w %q: it needs a name and a definition", errTerm, t.Name)
 	}
-	return edit(w, GlossaryFile, func(src string) (string, error) {
+	err = edit(w, GlossaryFile, func(src string) (string, error) {
 		known, _ := Parse(GlossaryFile, src)
 		for _, name := range append([]string{t.Name}, t.Aliases...) {
 			for _, e := range known {
 				if slices.ContainsFunc(e.names(), func(taken string) bool { return slug(taken) == slug(name) }) {
-					return "", fmt.Errorf("%q is %w, as the term %q; edit %s:%d", name, errExists, e.Title, GlossaryFile, e.Line)
+					return "", fmt.Errorf("%w %q: %q already names %q; edit %s:%d", errTerm, t.Name, name, e.Title, GlossaryFile, e.Line)
 				}
 			}
 		}
 		edited := appendBlock(src, "Glossary", t.markdown())
-		if now, _ := Parse(GlossaryFile, edited); len(now) != len(known)+1 || now[len(known)].Text == "" {
-			return "", fmt.Errorf("the term would not read back; reword its definition, or close the open code fence in %s", GlossaryFile)
+		now, _ := Parse(GlossaryFile, edited)
+		if len(now) != len(known)+1 || now[len(known)].Text == "" {
+			return "", fmt.Errorf("%w %q: it would not read back; reword its definition, or close the open code fence in %s", errTerm, t.Name, GlossaryFile)
 		}
+		added = now[len(known)]
 		return edited, nil
 	})
+	return added, err
 }
 
 func (t Term) markdown() string {

@@ -29,13 +29,9 @@ func Select(w workspace.Workspace, config workspace.Config, q Query) (Selection,
 	glossary := Glossary(s.read(KindTerm))
 	c.topic, c.knowhow = newTopic(q, glossary), s.read(KindKnowhow)
 
-	role := settings.Mapping[q.Role]
+	role := settingsFor(settings, q.Role, q.Categories)
 	filter := filterFor(settings.KeywordFilters, role)
-	categories := q.Categories
-	if role.Categories != nil {
-		categories = role.Categories
-	}
-	for _, category := range categories {
+	for _, category := range role.Categories {
 		c.addCategory(category, settings.CategoryDocs, filter, ordinary)
 	}
 	c.addDocuments(role.Extras, named, "an extra of "+q.Role)
@@ -43,7 +39,7 @@ func Select(w workspace.Workspace, config workspace.Config, q Query) (Selection,
 	c.addAlways(settings, filter)
 
 	selection := c.fit(Budget(settings))
-	selection.Categories, selection.Missing = append([]string{}, categories...), s.missing()
+	selection.Categories, selection.Missing = append([]string{}, role.Categories...), s.missing()
 	selection.Checks = checks(c.specs, func(e *Entry) bool { return touches(e.Paths, q.Paths) })
 	return selection, nil
 }

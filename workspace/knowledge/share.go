@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,13 +12,9 @@ import (
 // follow returns the origin that a link leads to.
 func follow(w workspace.Workspace, link workspace.Link) (origin, error) {
 	if link.Name == "" || link.Name == userOrigin {
-		return origin{}, fmt.Errorf("a link cannot be named %q", link.Name)
+		return origin{}, fmt.Errorf("a link cannot be named %q; choose a name with --name", link.Name)
 	}
-	dir := link.Path
-	if !filepath.IsAbs(dir) {
-		dir = w.Path(dir)
-	}
-	other, err := workspace.At(dir)
+	other, err := workspace.At(absolute(w, link.Path))
 	switch {
 	case err != nil:
 		return origin{}, fmt.Errorf("there is no folder %s", link.Path)
@@ -44,4 +41,61 @@ func sharedKinds(share []string) ([]Kind, error) {
 		shared = append(shared, kinds[at])
 	}
 	return shared, nil
+}
+
+// AddLink shares another workspace's knowledge with this one, in place of an earlier link to the same folder.
+// The link's path is absolute or from this workspace. Without a name, it takes the folder's.
+func AddLink(w workspace.Workspace, link workspace.Link) (workspace.Link, error) {
+	link.Name = cmp.Or(link.Name, filepath.Base(absolute(w, link.Path)))
+	other, err := follow(w, link)
+	if err != nil {
+		return link, err
+	}
+	return link, editLinks(w, func(links []workspace.Link) ([]workspace.Link, error) {
+		links = slices.DeleteFunc(links, func(known workspace.Link) bool {
+			at, _ := workspace.At(absolute(w, known.Path))
+			return at.Dir == other.dir
+		})
+		if slices.ContainsFunc(links, func(known workspace.Link) bool { return known.Name == link.Name }) {
+			return nil, fmt.Errorf("another link is named %s; choose a name with --name", link.Name)
+		}
+		return append(links, link), nil
+	})
+}
+
+// RemoveLink removes the link with a name or a path.
+func RemoveLink(w workspace.Workspace, name string) error {
+	return editLinks(w, func(links []workspace.Link) ([]workspace.Link, error) {
+		names := []string{}
+		for i, link := range links {
+			if link.Name == name || absolute(w, link.Path) == absolute(w, name) {
+				return slices.Delete(links, i, i+1), nil
+			}
+			names = append(names, link.Name)
+		}
+		return nil, fmt.Errorf("there is no link %q; the links are %q", name, names)
+	})
+}
+
+func editLinks(w workspace.Workspace, change func([]workspace.Link) ([]workspace.Link, error)) error {
+	return exclusively(w, func() error {
+		config, err := w.Config()
+		if err != nil {
+			return err
+		}
+		switch links, err := change(config.Links); {
+		case err != nil:
+			return err
+		case len(links) > 0:
+			return w.SetConfig(links, "links")
+		}
+		return w.SetConfig(nil, "links")
+	})
+}
+
+func absolute(w workspace.Workspace, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return w.Path(path)
 }

@@ -36,10 +36,8 @@ type store struct {
 
 func open(w workspace.Workspace, config workspace.Config) *store {
 	s := &store{}
-	if home, err := os.UserHomeDir(); err == nil {
-		if user, err := workspace.At(home); err == nil && user != w {
-			s.origins = append(s.origins, origin{userOrigin, user.Dir, []Kind{KindSpec}})
-		}
+	if user, err := UserFolder(); err == nil && user != w {
+		s.origins = append(s.origins, origin{userOrigin, user.Dir, []Kind{KindSpec}})
 	}
 	for _, link := range config.Links {
 		if o, err := follow(w, link); err != nil {
@@ -98,6 +96,13 @@ type file struct {
 	err        error
 }
 
+func (f file) read() (string, error) {
+	if f.err != nil {
+		return "", f.err
+	}
+	return text.Read(f.real)
+}
+
 // files lists the files that hold entries of a kind, by name.
 func (o origin) files(kind Kind) []file {
 	top := map[Kind]string{
@@ -127,7 +132,7 @@ func (o origin) below(f file) []file {
 		case strings.HasPrefix(name, "."):
 		case child.IsDir():
 			files = append(files, o.below(inner)...)
-		case !strings.EqualFold(path.Ext(name), ".md"):
+		case !isMarkdown(name):
 		case child.Type().IsRegular():
 			files = append(files, inner)
 		default:
@@ -165,13 +170,10 @@ func (o origin) shares(name string) bool {
 }
 
 func (o origin) parse(kind Kind, f file) ([]Entry, text.Problems) {
-	var src string
-	if f.err == nil {
-		src, f.err = text.Read(f.real)
-	}
-	if f.err != nil {
-		p := text.Problem{Line: 1, Col: 1, Rule: "file", Message: "cannot read the file: " + f.err.Error()}
-		errors.As(f.err, &p)
+	src, err := f.read()
+	if err != nil {
+		p := text.Problem{Line: 1, Col: 1, Rule: "file", Message: "cannot read the file: " + err.Error()}
+		errors.As(err, &p)
 		p.File = f.path
 		return nil, text.Problems{p}
 	}

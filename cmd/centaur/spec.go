@@ -1,0 +1,189 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/prompts"
+	"centaur/workspace"
+	"centaur/workspace/knowledge"
+	"centaur/workspace/text"
+)
+
+func specCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "spec",
+		Usage:       "keep the project's rules, and choose which role gets them",
+		Description: examples(`centaur spec add coding "Wrap errors" "Add context with %w."`, "centaur spec injection preview worker"),
+		Subcommands: []*cli.Command{specAddCommand(), specListCommand(), specLintCommand(), specInjectionCommand()},
+	}
+}
+
+func specAddCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "add",
+		Usage:     "add a rule",
+		ArgsUsage: "CATEGORY TITLE [TEXT]",
+		Description: examples(
+			`centaur spec add coding "Wrap errors" "Add context with %w." --keywords errors --paths "*.go"`,
+			`centaur spec add coding "Formatting" --check 'test -z "$(gofmt -l .)"'`),
+		Flags: []cli.Flag{
+			listFlag("keywords", "the `WORDS` by which filters pick it"),
+			listFlag("paths", "give it only to tasks that touch these `PATHS`"),
+			&cli.StringFlag{Name: "check", Usage: "a shell `COMMAND` that those tasks must pass"},
+			switchFlag("user", "keep it in ~/.centaur/specs, for all your workspaces"),
+			jsonFlag(),
+		},
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 2, 3); err != nil {
+				return err
+			}
+			w, err := openWorkspace(c)
+			if c.Bool("user") {
+				w, err = knowledge.UserFolder()
+			}
+			if err != nil {
+				return err
+			}
+			args := c.Args()
+			added, err := knowledge.AddSpec(w, knowledge.Entry{
+				Category: args.Get(0), Title: args.Get(1), Text: args.Get(2),
+				Keywords: listOf(c, "keywords"), Paths: listOf(c, "paths"), Check: c.String("check"),
+			})
+			if err != nil {
+				return err
+			}
+			return output(c, added, func(out io.Writer) { fmt.Fprintf(out, "%s:%d: %s\n", w.Path(added.Path), added.Line, added.Title) })
+		},
+	}
+}
+
+func specListCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "list",
+		Usage:       "list the rules: yours, those of linked workspaces, and this one's",
+		Description: examples("centaur spec list --category coding"),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "category", Usage: "only those of a `CATEGORY`"},
+			&cli.StringFlag{Name: "keyword", Usage: "only those with a `KEYWORD`"},
+			jsonFlag(),
+		},
+		Action: withConfig(0, 0, func(c *cli.Context, w workspace.Workspace, config workspace.Config) error {
+			all, problems := knowledge.Specs(w, config)
+			warnOf(c, problems)
+			category, keyword := strings.ToLower(c.String("category")), strings.ToLower(c.String("keyword"))
+			specs := slices.DeleteFunc(append([]knowledge.Entry{}, all...), func(e knowledge.Entry) bool {
+				return category != "" && e.Category != category || keyword != "" && !slices.Contains(e.Keywords, keyword)
+			})
+			return output(c, specs, func(out io.Writer) {
+				printRows(out, specs, "No specs. Add one with `centaur spec add`.", func(e knowledge.Entry) []string {
+					return []string{e.Category, e.Title, strings.Join(e.Keywords, ", "), fmt.Sprintf("%s:%d", e.Where(), e.Line)}
+				})
+			})
+		}),
+	}
+}
+
+func specLintCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "lint",
+		Usage:       "find what is wrong with the specs, the other knowledge files and the injection settings",
+		Description: examples("centaur spec lint"),
+		Flags:       []cli.Flag{jsonFlag()},
+		Action: withConfig(0, 0, func(c *cli.Context, w workspace.Workspace, config workspace.Config) error {
+			categories, err := roleCategories(w, config)
+			if err != nil {
+				return err
+			}
+			problems := append(text.Problems{}, knowledge.Lint(w, config, categories)...)
+			err = output(c, problems, func(out io.Writer) {
+				printRows(out, problems, "No problems.", func(p text.Problem) []string { return []string{p.Error()} })
+			})
+			if err == nil && problems.Err() != nil {
+				return exit(exitFailed)
+			}
+			return err
+		}),
+	}
+}
+
+// roleCategories returns the default categories of the supervisor, of the roles of every chain, and of the project's own roles.
+func roleCategories(w workspace.Workspace, config workspace.Config) (map[string][]string, error) {
+	library, names := prompts.Open(w, config), []string{"supervisor"}
+	chains, err := library.Chains()
+	if err != nil {
+		return nil, err
+	}
+	for _, chain := range chains {
+		for _, step := range chain.Steps {
+			names = slices.Concat(names, step.Roles, step.OnFail)
+		}
+	}
+	files, _ := os.ReadDir(w.Path(workspace.RolesDir)) // there need be none
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(file.Name(), ".md"))
+	}
+	categories := map[string][]string{}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if role, err := library.Role(name); err == nil {
+			categories[name] = role.Knowledge
+		}
+	}
+	return categories, nil
+}
+
+// withConfig makes the action of a command that takes from least to most arguments, and needs the workspace and its config.
+func withConfig(least, most int, action func(*cli.Context, workspace.Workspace, workspace.Config) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		if err := wantArgs(c, least, most); err != nil {
+			return err
+		}
+		w, err := openWorkspace(c)
+		if err != nil {
+			return err
+		}
+		config, err := w.Config()
+		if err != nil {
+			return err
+		}
+		return action(c, w, config)
+	}
+}
+
+// listFlag is a flag that may repeat, and takes several values between commas. listOf returns them.
+func listFlag(name, usage string) cli.Flag { return &cli.StringSliceFlag{Name: name, Usage: usage} }
+
+func listOf(c *cli.Context, name string) []string { return knowledge.SplitList(c.StringSlice(name)...) }
+
+func switchFlag(name, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+}
+
+// warnOf prints each of some things on a line of stderr.
+func warnOf[T any](c *cli.Context, things []T) {
+	for _, thing := range things {
+		fmt.Fprintln(c.App.ErrWriter, "centaur:", text.Line(fmt.Sprint(thing), 1000))
+	}
+}
+
+// printRows prints a line of aligned cells for each item, or else what to say of none.
+func printRows[T any](out io.Writer, items []T, none string, cells func(T) []string) {
+	if len(items) == 0 {
+		fmt.Fprintln(out, none)
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, item := range items {
+		row := cells(item)
+		for i := range row {
+			row[i] = text.Line(row[i], 1000)
+		}
+		fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\t"), "\t"))
+	}
+	_ = table.Flush() // out is a buffer
+}

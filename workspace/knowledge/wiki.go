@@ -1,0 +1,130 @@
+package knowledge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"centaur/workspace"
+	"centaur/workspace/git"
+	"centaur/workspace/glob"
+	"centaur/workspace/text"
+)
+
+// A Wiki is every entry and Markdown document of a workspace, with the links between them.
+type Wiki struct {
+	Entries []Entry
+
+	w        workspace.Workspace
+	repo     *git.Repo
+	settings workspace.SpecInjection
+	files    []string            // of the workspace, except those that git ignores
+	problems text.Problems       // of reading the entries
+	byName   [3]map[string][]int // by id or path, by title or alias, and by file name: the order in which they are tried
+	byFile   map[string][]int
+}
+
+// A Reference is a link, with the entry that makes it.
+type Reference struct {
+	ID     string `json:"id"`
+	Title  string `json:"title"`
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Target string `json:"target,omitempty"`
+}
+
+func (e *Entry) reference(link Link) Reference {
+	return Reference{e.ID, e.Title, e.Where(), link.Line, link.Target}
+}
+
+// OpenWiki reads the entries as they are now.
+func OpenWiki(w workspace.Workspace, config workspace.Config, repo *git.Repo) (*Wiki, error) {
+	listing, err := repo.Run("-C", w.Dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+	if err != nil {
+		return nil, err
+	}
+	k := &Wiki{w: w, repo: repo, settings: config.SpecInjection, files: strings.FieldsFunc(listing, func(r rune) bool { return r == 0 })}
+	s := open(w, config)
+	for _, kind := range []Kind{KindSpec, KindKnowhow, KindTerm, KindLesson, KindIssue} {
+		k.Entries = append(k.Entries, s.read(kind)...)
+	}
+	for _, name := range k.files {
+		if isMarkdown(name) && KindOf(name) == KindDoc {
+			entries, _ := own(w).parse(KindDoc, own(w).resolve(name))
+			k.Entries = append(k.Entries, entries...)
+		}
+	}
+	k.problems = s.problems
+	k.index()
+	return k, nil
+}
+
+func (k *Wiki) index() {
+	k.byName, k.byFile = [3]map[string][]int{{}, {}, {}}, map[string][]int{}
+	for i, e := range k.Entries {
+		k.byFile[e.Where()] = append(k.byFile[e.Where()], i)
+		for tier, names := range [][]string{
+			{e.ID, e.fields["id"], string(e.Kind) + "-" + e.ID, e.Where(), e.Path, strings.TrimPrefix(e.Path, workspace.ControlDir+"/")},
+			e.names(),
+			{stem(e.Path)},
+		} {
+			for _, name := range names {
+				key := nameKey(name)
+				if known := k.byName[tier][key]; key != "" && (len(known) == 0 || known[len(known)-1] != i) {
+					k.byName[tier][key] = append(known, i)
+				}
+			}
+		}
+	}
+}
+
+func nameKey(name string) string { return slug(strings.TrimSuffix(name, ".md")) }
+
+// named returns the entries that answer to a name.
+func (k *Wiki) named(name string) []int {
+	for _, names := range k.byName {
+		if found := names[nameKey(name)]; found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// targets returns the entries that a link leads to.
+func (k *Wiki) targets(from *Entry, link Link) []int {
+	switch link.To {
+	case ToEntry:
+		return k.named(link.Target)
+	case ToFile:
+		return k.byFile[where(from.Origin, link.Target)]
+	}
+	return nil
+}
+
+// Backlinks returns the links to the entry with an id, title, alias or path, or to a file of the code.
+func (k *Wiki) Backlinks(name string) ([]Reference, error) {
+	name = entryName(name)
+	wanted, file := k.named(name), glob.Clean(name)
+	if inFile := k.byFile[file]; inFile != nil {
+		wanted = inFile
+	}
+	found := []Reference{}
+	for i := range k.Entries {
+		e := &k.Entries[i]
+		for _, link := range e.Links() {
+			toEntry := slices.ContainsFunc(k.targets(e, link), func(target int) bool { return target != i && slices.Contains(wanted, target) })
+			if toEntry || wanted == nil && e.Origin == "" && (link.Target == name || link.To != ToEntry && names(link.Target, file)) {
+				found = append(found, e.reference(link))
+			}
+		}
+	}
+	if len(found) == 0 && wanted == nil && !k.w.Has(file) {
+		return nil, fmt.Errorf("nothing has the id, title or path %q\nnext: centaur search %q", name, name)
+	}
+	return found, nil
+}
+
+// names reports whether a reference to code, which may be a glob or only the end of a path, covers a file.
+func names(reference, file string) bool {
+	return glob.Match(reference, file) || strings.HasSuffix(file, "/"+reference)
+}
