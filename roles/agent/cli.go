@@ -5,15 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"centaur/workspace/proc"
 )
-
-// mcpName is what an attached MCP server is called.
-const mcpName = "centaur"
 
 // A cli is what Centaur knows of one agent's command line.
 type cli struct {
@@ -24,8 +22,8 @@ type cli struct {
 	launch func(Call) (launch, error)
 	// read takes one line of its stdout.
 	read func(t *transcript, line []byte)
-	// retryNote starts the line of stderr with which it reports a retry, if it has no event for that.
-	retryNote string
+	// readNote takes one line of its stderr, if that is where it reports retries.
+	readNote func(t *transcript, line []byte)
 	// exits are the exit codes that mean something by themselves.
 	exits map[int]fault
 	// grace is how long it may take to exit after its closing event; 0: exitGrace.
@@ -37,6 +35,7 @@ const exitGrace = 3 * time.Second
 type launch struct {
 	args, env []string
 	homes     []string // its own folders, which the sandbox opens
+	closeDir  bool     // the sandbox must keep it from writing where it works
 	cleanup   func()
 }
 
@@ -65,17 +64,21 @@ func (c cli) command(call Call, l launch) proc.Cmd {
 	cmd.Env = slices.Concat(cmd.Env, l.env)
 	if cmd.Sandbox != nil {
 		cmd.Sandbox = &proc.Sandbox{Write: slices.Concat(cmd.Sandbox.Write, l.homes), Protect: cmd.Sandbox.Protect}
+		if l.closeDir {
+			cmd.Sandbox.Write = slices.DeleteFunc(cmd.Sandbox.Write, func(dir string) bool { return filepath.Clean(dir) == filepath.Clean(cmd.Dir) })
+			cmd.Sandbox.Protect = slices.Concat(cmd.Sandbox.Protect, []string{cmd.Dir})
+		}
 	}
 	return cmd
 }
 
 func (c cli) run(ctx context.Context, call Call) (Result, error) {
 	l, err := c.launch(call)
-	if err != nil {
-		return Result{}, err
-	}
 	if l.cleanup != nil {
 		defer l.cleanup()
+	}
+	if err != nil {
+		return Result{}, err
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
@@ -85,21 +88,23 @@ func (c cli) run(ctx context.Context, call Call) (Result, error) {
 
 	t := transcript{show: call.report}
 	cmd := c.command(call, l)
-	cmd.OnLine = func(line []byte) {
-		if t.hopeless {
-			return // what it says as it is ended would hide the cause
-		}
-		wasClosed := t.closed
-		c.read(&t, line)
-		switch {
-		case t.hopeless:
-			stop()
-		case !t.closed:
-			lingering.Stop()
-		case !wasClosed:
-			lingering.Reset(cmp.Or(c.grace, exitGrace))
+	var reading sync.Mutex
+	follow := func(read func(*transcript, []byte)) func([]byte) {
+		return func(line []byte) {
+			reading.Lock()
+			defer reading.Unlock()
+			wasClosed := t.closed
+			switch t.take(read, line); {
+			case t.hopeless:
+				stop()
+			case !t.closed:
+				lingering.Stop()
+			case !wasClosed:
+				lingering.Reset(cmp.Or(c.grace, exitGrace))
+			}
 		}
 	}
+	cmd.OnLine, cmd.OnErrLine = follow(c.read), follow(c.readNote)
 	ran, err := proc.Run(running, cmd)
 	stopped := errors.Is(err, context.Canceled) && ctx.Err() == nil
 	if stopped {
@@ -119,9 +124,6 @@ func (c cli) judge(call Call, t *transcript, ran proc.Result, ended bool) Result
 		return result
 	case f == nil && ended:
 		f = &fault{outcome: TimedOut, message: call.timeoutDetail(ran)}
-		if note := lastLineWith(ran.Output, c.retryNote); note != "" {
-			f = &fault{message: note}
-		}
 	case f == nil && ran.Exit == 0:
 		f = &fault{outcome: Failed, message: "exited without finishing its turn"}
 	case f == nil && t.heard: // stderr may now hold what the model or its tools wrote
@@ -139,38 +141,9 @@ func (c cli) judge(call Call, t *transcript, ran proc.Result, ended bool) Result
 	return result
 }
 
-// lastLineWith returns the last line that starts with prefix, unless an event came after it.
-func lastLineWith(output, prefix string) (found string) {
-	for line := range strings.Lines(output) {
-		if prefix != "" && strings.HasPrefix(line, prefix) {
-			found = line
-		} else if strings.HasPrefix(line, "{") {
-			found = ""
-		}
-	}
-	return found
-}
-
 // decode reads an event as far as it fits: a field of an unexpected type does not hide the others.
 func decode(line []byte, event any) bool {
 	var mismatch *json.UnmarshalTypeError
 	err := json.Unmarshal(line, event)
 	return err == nil || errors.As(err, &mismatch)
-}
-
-// encode returns the JSON of a value that is made of strings, and so cannot fail to have one.
-func encode(v any) string {
-	data, _ := json.Marshal(v)
-	return string(data)
-}
-
-// mcpServer is how Claude Code, Gemini and Qwen describe a stdio server.
-type mcpServer struct {
-	Command string   `json:"command"`
-	Args    []string `json:"args"`
-	Trust   bool     `json:"trust,omitempty"` // its tools need no approval
-}
-
-func mcpConfig(argv []string, trust bool) string {
-	return encode(map[string]map[string]mcpServer{"mcpServers": {mcpName: {argv[0], argv[1:], trust}}})
 }

@@ -20,12 +20,13 @@ func launchCodex(call Call) (launch, error) {
 		args = append(args, "-c", key+".command="+encode(call.MCP[0]), "-c", key+".args="+encode(call.MCP[1:]),
 			"-c", key+`.default_tools_approval_mode="approve"`)
 	}
-	return launch{args: args, homes: []string{cmp.Or(call.Proc.Getenv("CODEX_HOME"), "~/.codex")}}, nil
+	return launch{args: args, homes: []string{cmp.Or(call.Proc.Getenv("CODEX_HOME"), "~/.codex")}, closeDir: call.ReadOnly}, nil
 }
 
 func isSandboxFlag(arg string) bool { return arg == "-s" || strings.HasPrefix(arg, "--sandbox") }
 
-// codexSandbox uses Codex's own sandbox only where Centaur has none. It cannot start inside another.
+// codexSandbox uses Codex's own sandbox only where Centaur has none. Inside another it cannot start,
+// and every shell command fails.
 func codexSandbox(call Call) string {
 	switch {
 	case call.Proc.Confined():

@@ -35,7 +35,7 @@ var signs = []struct {
 	}},
 	{UsageLimit, []int{402}, []string{
 		"usage limit", "usage_limit", "hit your", "insufficient_quota", "daily quota", "exceeded your current quota", "quota exceeded",
-		"exhausted your", "billing_error", "credit balance", "out of credits", "insufficient balance",
+		"quota exhausted", "exhausted your", "billing_error", "credit balance", "out of credits", "insufficient balance",
 	}},
 	{BadKey, []int{401, 403}, []string{
 		"authentication_failed", "providerautherror", "invalid api key", "api key not valid", "api key expired", "not logged in",
@@ -89,15 +89,21 @@ func (f fault) reset(now time.Time) time.Time {
 	if !f.resetAt.IsZero() {
 		return f.resetAt
 	}
-	if match := resetIn().FindStringSubmatch(f.message); match != nil {
-		if wait, err := time.ParseDuration(match[1]); err == nil {
-			return now.Add(wait)
-		}
+	if wait := f.statedWait(); wait > 0 {
+		return now.Add(wait)
 	}
 	if match := resetOn().FindStringSubmatch(f.message); match != nil {
 		return clockTime(now, match[1], match[2], match[3]+max(match[4], ":00")+strings.ToUpper(match[5]), match[6])
 	}
 	return time.Time{}
+}
+
+// statedWait returns how long the message says to wait, or 0.
+func (f fault) statedWait() (wait time.Duration) {
+	if match := resetIn().FindStringSubmatch(f.message); match != nil {
+		wait, _ = time.ParseDuration(match[1])
+	}
+	return wait
 }
 
 // clockTime returns the next moment that fits a time of day and, where given, a day, a year and a zone.

@@ -1,7 +1,11 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -11,7 +15,7 @@ func gemini() cli {
 	for _, status := range []int{401, 403, 429, 500, 502, 503, 504} {
 		exits[status%256] = fault{status: status}
 	}
-	return cli{name: "gemini", pkg: "@google/gemini-cli", launch: launchGemini, read: readGemini, retryNote: "Attempt ", exits: exits}
+	return cli{name: "gemini", pkg: "@google/gemini-cli", launch: launchGemini, read: readGemini, readNote: readGeminiNote, exits: exits}
 }
 
 func launchGemini(call Call) (launch, error) {
@@ -23,17 +27,35 @@ func launchGemini(call Call) (launch, error) {
 	if len(call.MCP) == 0 {
 		return l, nil
 	}
-	// It takes servers only from settings files, and none from a folder that anyone can write to.
-	if err := os.MkdirAll(home, 0o777); err != nil {
-		return l, err
-	}
-	dir, err := os.MkdirTemp(home, "centaur-")
+	standIn, err := os.MkdirTemp("", "centaur-gemini-")
 	if err != nil {
 		return l, err
 	}
-	settings := filepath.Join(dir, "settings.json")
-	l.env, l.cleanup = []string{"GEMINI_CLI_SYSTEM_DEFAULTS_PATH=" + settings}, func() { os.RemoveAll(dir) }
-	return l, os.WriteFile(settings, []byte(mcpConfig(call.MCP, true)), 0o600)
+	l.env, l.homes = []string{"GEMINI_CLI_HOME=" + standIn}, append(l.homes, standIn)
+	l.cleanup = func() { os.RemoveAll(standIn) }
+	return l, mirrorGeminiHome(home, filepath.Join(standIn, ".gemini"), call.MCP)
+}
+
+// mirrorGeminiHome makes a home that links to all of the real one but the settings, to which it adds
+// a server. Gemini takes servers from nowhere else, short of a file that root owns.
+func mirrorGeminiHome(home, mirror string, server []string) error {
+	const file = "settings.json"
+	own, err := os.ReadFile(filepath.Join(home, file))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	settings, err := withServer(string(own), "mcpServers", mcpServer{server[0], server[1:], true})
+	if err != nil {
+		return fmt.Errorf("cannot add an MCP server to %s: %w", filepath.Join(home, file), err)
+	}
+	err = errors.Join(os.Mkdir(mirror, 0o700), os.WriteFile(filepath.Join(mirror, file), []byte(settings), 0o600))
+	entries, _ := os.ReadDir(home) // there may be none yet
+	for _, entry := range entries {
+		if entry.Name() != file {
+			err = errors.Join(err, os.Symlink(filepath.Join(home, entry.Name()), filepath.Join(mirror, entry.Name())))
+		}
+	}
+	return err
 }
 
 // approvalMode is for Gemini and Qwen. Their "plan" is no read-only mode: Gemini's model can leave it.
@@ -46,7 +68,6 @@ func approvalMode(call Call) string {
 
 type geminiEvent struct {
 	Type, Role, Content, Status string
-	Severity, Message           string
 	Tool                        string `json:"tool_name"`
 	Parameters                  toolInput
 	Error                       struct{ Message string }
@@ -68,6 +89,13 @@ func readGemini(t *transcript, line []byte) {
 		t.use(e.Tool, e.Parameters)
 	case e.Type == "result":
 		e.close(t)
+	}
+}
+
+// readGeminiNote notes a retry. Gemini retries only what may pass, and exits at once on the rest.
+func readGeminiNote(t *transcript, line []byte) {
+	if !t.closed && bytes.HasPrefix(line, []byte("Attempt ")) && bytes.Contains(line, []byte(" failed")) {
+		t.retry(fault{outcome: Transient, message: string(line)})
 	}
 }
 

@@ -1,9 +1,8 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -11,12 +10,13 @@ import (
 
 func opencode() cli {
 	// It has no closing event but the end of a step, and a step that compacts the context ends likewise.
-	return cli{name: "opencode", pkg: "opencode-ai", launch: launchOpenCode, read: readOpenCode, grace: 15 * time.Second}
+	return cli{name: "opencode", pkg: "opencode-ai", launch: launchOpenCode, read: readOpenCode, readNote: readOpenCodeNote, grace: 15 * time.Second}
 }
 
 func launchOpenCode(call Call) (launch, error) {
 	l := launch{
-		args: []string{"run", "--format", "json", "--auto", "--title", "centaur"}, // without a title it asks the model for one
+		// Without a title it asks the model for one. Only its log tells of retries.
+		args: []string{"run", "--format", "json", "--auto", "--title", "centaur", "--print-logs", "--log-level", "ERROR"},
 		env:  []string{"OPENCODE_DB=:memory:", "OPENCODE_DISABLE_AUTOUPDATE=1"},
 	}
 	for _, xdg := range [][2]string{{"CONFIG", "~/.config"}, {"DATA", "~/.local/share"}, {"STATE", "~/.local/state"}, {"CACHE", "~/.cache"}} {
@@ -27,7 +27,7 @@ func launchOpenCode(call Call) (launch, error) {
 	}
 	if len(call.MCP) > 0 {
 		const variable = "OPENCODE_CONFIG_CONTENT"
-		config, err := withOpenCodeServer(cmp.Or(call.Proc.Getenv(variable), "{}"), call.MCP)
+		config, err := withServer(call.Proc.Getenv(variable), "mcp", openCodeServer{"local", call.MCP})
 		if err != nil {
 			return l, fmt.Errorf("cannot add an MCP server to $%s: %w", variable, err)
 		}
@@ -36,23 +36,9 @@ func launchOpenCode(call Call) (launch, error) {
 	return l, nil
 }
 
-// withOpenCodeServer adds a server to a config, and keeps all else.
-func withOpenCodeServer(config string, argv []string) (string, error) {
-	top, servers := map[string]json.RawMessage{}, map[string]json.RawMessage{}
-	if err := json.Unmarshal([]byte(config), &top); err != nil {
-		return "", err
-	}
-	if existing, ok := top["mcp"]; ok {
-		if err := json.Unmarshal(existing, &servers); err != nil {
-			return "", err
-		}
-	}
-	if top == nil || servers == nil {
-		return "", errors.New("null is no object")
-	}
-	servers[mcpName] = json.RawMessage(`{"type":"local","command":` + encode(argv) + "}")
-	top["mcp"] = json.RawMessage(encode(servers))
-	return encode(top), nil
+type openCodeServer struct {
+	Type    string   `json:"type"`
+	Command []string `json:"command"`
 }
 
 type openCodeEvent struct {
@@ -96,6 +82,19 @@ func readOpenCode(t *transcript, line []byte) {
 		} else {
 			t.fail(f)
 		}
+	}
+}
+
+// readOpenCodeNote notes the faults that OpenCode retries in silence. The others come as events.
+func readOpenCodeNote(t *transcript, line []byte) {
+	head, rest, _ := bytes.Cut(line, []byte(" error.error="))
+	quoted, err := strconv.QuotedPrefix(string(rest))
+	if err != nil || t.closed || !bytes.HasPrefix(head, []byte("timestamp=")) || !bytes.Contains(head, []byte(`message="stream error"`)) {
+		return
+	}
+	message, _ := strconv.Unquote(quoted)
+	if f := (fault{message: message}); f.classify() == UsageLimit || f.classify() == Transient {
+		t.retry(f)
 	}
 }
 

@@ -25,11 +25,11 @@ func launchQwen(call Call) (launch, error) {
 }
 
 type qwenEvent struct {
-	Type, Result string
-	Message      claudeMessage
-	IsError      bool `json:"is_error"`
-	Error        struct{ Message string }
-	Usage        struct {
+	Type, Subtype, Result string
+	Message               claudeMessage
+	IsError               bool `json:"is_error"`
+	Error                 struct{ Message string }
+	Usage                 struct {
 		Input  int64 `json:"input_tokens"` // cached ones included
 		Output int64 `json:"output_tokens"`
 	}
@@ -50,12 +50,12 @@ func readQwen(t *transcript, line []byte) {
 
 func (e qwenEvent) close(t *transcript) {
 	t.spend(e.Usage.Input, e.Usage.Output, 0)
-	// Old releases report a fault as a success whose whole result is the CLI's error.
-	switch message := cmp.Or(e.Error.Message, e.Result); {
-	case strings.HasPrefix(message, "[API Error: ") && (e.IsError || strings.HasSuffix(message, "]")), e.IsError && !t.heard:
-		t.fail(fault{message: message})
-	case e.IsError: // the message may quote the model
-		t.fail(fault{outcome: Failed, message: message})
+	switch {
+	case e.IsError:
+		message, _, _ := strings.Cut(e.Error.Message, " Output preview") // which quotes the model
+		t.fail(fault{message: cmp.Or(message, e.Subtype)})
+	case strings.HasPrefix(e.Result, "[API Error: ") && strings.HasSuffix(e.Result, "]"): // how old releases fail
+		t.fail(fault{message: e.Result})
 	default:
 		t.said = []byte(e.Result)
 		t.finish()

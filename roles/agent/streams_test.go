@@ -41,11 +41,14 @@ func judgeRecorded(t *testing.T, name, exit string) (result Result, read int) {
 	script := transcript{show: func(string) {}}
 	for line := range bytes.Lines(recorded(t, name)) {
 		if !script.hopeless {
-			c.read(&script, line)
 			read++
 		}
+		script.take(c.read, line)
 	}
-	ran := proc.Result{Stderr: string(stderr), Output: string(stderr), TimedOut: exit == "killed" && !script.hopeless}
+	for line := range bytes.Lines(stderr) {
+		script.take(c.readNote, line)
+	}
+	ran := proc.Result{Stderr: string(stderr), TimedOut: exit == "killed" && !script.hopeless}
 	ran.Exit, _ = strconv.Atoi(exit)
 	return c.judge(Call{}, &script, ran, ran.TimedOut || script.hopeless), read
 }

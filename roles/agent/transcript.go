@@ -34,6 +34,13 @@ type transcript struct {
 	limitEnds time.Time // of a usage limit that was announced before any fault
 }
 
+// take reads a line, unless the call has been given up: what a CLI says as it is ended would hide the cause.
+func (t *transcript) take(read func(*transcript, []byte), line []byte) {
+	if read != nil && !t.hopeless {
+		read(t, line)
+	}
+}
+
 // say records a whole message.
 func (t *transcript) say(message string) {
 	t.progress()
@@ -123,8 +130,9 @@ func (t *transcript) retry(f fault) {
 	t.closed, t.fault = false, &f
 	t.show("retrying: " + f.detail())
 	switch f.classify() {
-	case UsageLimit:
-		t.hopeless = true
+	case UsageLimit: // some providers call their limit per minute a quota too
+		wait := f.statedWait()
+		t.hopeless = wait == 0 || wait > longWait
 	case BadKey, Overflow:
 		t.giveUpAfter(2)
 	}

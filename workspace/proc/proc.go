@@ -30,8 +30,8 @@ type Cmd struct {
 	Owner  string // marks the step's processes, for Reap
 
 	// OnLine gets each line of stdout as it arrives, masked and without its line end. It must not keep
-	// the slice. Lines over 4 MB are left out.
-	OnLine func(line []byte)
+	// the slice. Lines over 4 MB are left out. OnErrLine gets stderr likewise, on another goroutine.
+	OnLine, OnErrLine func(line []byte)
 }
 
 // A Result is how a step ended. Its texts are masked, valid UTF-8, and cut in the middle when long.

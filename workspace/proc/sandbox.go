@@ -107,7 +107,8 @@ func resolve(path string) string {
 const DeniedWrite = `centaur: the sandbox may have denied a write; to open a folder, add it to "writable" in .centaur/project.json`
 
 func (c Cmd) explainDenial(r *Result) {
-	if r.Exit == 0 || !c.Confined() {
+	const notExecutable = 126
+	if r.Exit == 0 || r.Exit == notExecutable || !c.Confined() {
 		return
 	}
 	output := strings.ToLower(r.Output)

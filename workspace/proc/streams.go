@@ -41,7 +41,7 @@ type stream struct {
 // connect gives cmd its pipes and starts its logs.
 func connect(cmd *exec.Cmd, c Cmd) (*streams, error) {
 	s := &streams{both: window{keep: resultKeep}, began: time.Now()}
-	s.stdout.lines.onLine = c.OnLine
+	s.stdout.lines.onLine, s.stderr.lines.onLine = c.OnLine, c.OnErrLine
 	hidden := secretsIn(append(os.Environ(), c.Env...))
 	err := s.openLogs(c.LogDir, hidden.mask(strings.Join(c.Argv, "\n")+"\n"))
 	if err == nil {

@@ -1,0 +1,48 @@
+package agent
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+// mcpName is what an attached MCP server is called.
+const mcpName = "centaur"
+
+// mcpServer is how Claude Code, Gemini and Qwen describe a stdio server.
+type mcpServer struct {
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+	Trust   bool     `json:"trust,omitempty"` // its tools need no approval
+}
+
+func mcpConfig(argv []string, trust bool) string {
+	return encode(map[string]map[string]mcpServer{"mcpServers": {mcpName: {argv[0], argv[1:], trust}}})
+}
+
+// withServer adds a server under a key of a person's settings, which may be empty or have comments.
+func withServer(settings, key string, server any) (string, error) {
+	if strings.TrimSpace(settings) == "" {
+		settings = "{}"
+	}
+	value, err := hujson.Parse([]byte(settings))
+	if err != nil {
+		return "", err
+	}
+	path := "/" + key + "/" + mcpName
+	if value.Find("/"+key) == nil {
+		path, server = "/"+key, map[string]any{mcpName: server}
+	}
+	if err := value.Patch([]byte(`[{"op":"add","path":` + encode(path) + `,"value":` + encode(server) + "}]")); err != nil {
+		return "", err
+	}
+	value.Minimize()
+	return value.String(), nil
+}
+
+// encode returns the JSON of a value that is made of strings, and so cannot fail to have one.
+func encode(v any) string {
+	data, _ := json.Marshal(v)
+	return string(data)
+}

@@ -1,0 +1,101 @@
+//go:build integration && linux
+
+package agent
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"centaur/roles/agent/agenttest"
+	"centaur/workspace/proc"
+)
+
+// eachCLI runs a test in isolation for each real CLI, with a confined call in an empty folder.
+func eachCLI(t *testing.T, names []string, test func(t *testing.T, call Call)) {
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			if !agenttest.Isolated(t) {
+				return
+			}
+			tree, protected := filepath.Join(os.Getenv("HOME"), "tree"), t.TempDir()
+			if err := os.Mkdir(tree, 0o777); err != nil {
+				t.Fatal(err)
+			}
+			test(t, Call{
+				Agent: name, Model: agenttest.Model(name), Prompt: "Do the task.", OnActivity: func(line string) { t.Log(line) },
+				Proc: proc.Cmd{Dir: tree, Timeout: 3 * time.Minute, Sandbox: &proc.Sandbox{Write: []string{tree}, Protect: []string{protected}}},
+			})
+		})
+	}
+}
+
+func mustRun(t *testing.T, call Call, want Outcome) Result {
+	t.Helper()
+	call.Proc.LogDir = t.TempDir()
+	result, err := Run(t.Context(), call)
+	if err != nil || result.Outcome != want {
+		t.Errorf("got %+v, %v; want %s", result, err, want)
+	}
+	stderr, _ := os.ReadFile(filepath.Join(call.Proc.LogDir, "stderr"))
+	t.Logf("%+v\n%s", result, stderr)
+	return result
+}
+
+// A refusal ends a call without the CLI's own retries, which go on for minutes.
+func TestRealRefusals(t *testing.T) {
+	quota := agenttest.Reply{Status: 429, Code: "insufficient_quota", Text: "You exceeded your current quota."}
+	for _, c := range []struct {
+		want  Outcome
+		names []string
+		reply agenttest.Reply
+	}{
+		{BadKey, agenttest.CLIs, agenttest.Reply{Status: 401, Text: "Wrong credentials."}},
+		{UsageLimit, []string{"codex", "opencode"}, quota},
+		{UsageLimit, []string{"claude"}, agenttest.Reply{Status: 400, Code: "invalid_request_error", Text: "Your credit balance is too low."}},
+		{Overflow, []string{"opencode"}, agenttest.Reply{Status: 400, Code: "context_length_exceeded", Text: "This model's maximum context length is 8 tokens."}},
+	} {
+		t.Run(string(c.want)+"-"+c.names[0], func(t *testing.T) {
+			eachCLI(t, c.names, func(t *testing.T, call Call) {
+				var requests atomic.Int32
+				agenttest.Serve(t, func(agenttest.Request) agenttest.Reply {
+					requests.Add(1)
+					return c.reply
+				})
+				mustRun(t, call, c.want)
+				if n := requests.Load(); n == 0 || n > 4 {
+					t.Errorf("%d requests", n)
+				}
+			})
+		})
+	}
+}
+
+// A read-only call reaches an attached MCP server, and cannot change its tree through the shell.
+func TestRealReadOnlyWithMCP(t *testing.T) {
+	ping := map[string]string{
+		"claude": "mcp__centaur__ping", "codex": "mcp__centaur.ping", "gemini": "mcp_centaur_ping", "qwen": "mcp__centaur__ping", "opencode": "centaur_ping",
+	}
+	eachCLI(t, agenttest.CLIs, func(t *testing.T, call Call) {
+		agenttest.Serve(t, func(r agenttest.Request) agenttest.Reply {
+			switch len(r.Results) {
+			case 0:
+				return agenttest.Reply{Tool: ping[call.Agent], Input: "{}"}
+			case 1:
+				return agenttest.Reply{Shell: "echo hi > made"}
+			}
+			return agenttest.Reply{Text: strings.Join(r.Results, "\n")}
+		})
+		server, _ := filepath.Abs("testdata/mcp.sh")
+		call.ReadOnly, call.MCP = true, []string{"sh", server, "pong from a server"}
+		if result := mustRun(t, call, Answered); !strings.Contains(result.Answer, "pong from a server") {
+			t.Error("the server was not reached")
+		}
+		if entries, _ := os.ReadDir(call.Proc.Dir); len(entries) > 0 {
+			t.Errorf("the tree now holds %v", entries)
+		}
+	})
+}
