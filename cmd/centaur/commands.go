@@ -9,9 +9,15 @@ import (
 func commands() []*cli.Command {
 	return slices.Concat(
 		group("Starting",
+			initCommand(),
 			versionCommand(),
+			migrateCommand(),
+			workspaceCommand(),
+			completionCommand(),
 		),
-		group("Working"),
+		group("Working",
+			importCommand(),
+		),
 		group("Deciding"),
 		group("Looking"),
 		group("Contracts"),

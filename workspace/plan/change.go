@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,8 +33,8 @@ type Change struct {
 	Mark    Mark    `json:"mark,omitempty"`
 	Fields  []Field `json:"fields,omitempty"` // none: the field is removed
 	Draft   *Draft  `json:"draft,omitempty"`
-	Parent  string  `json:"parent,omitempty"`  // the item that the draft goes under
-	Follows string  `json:"follows,omitempty"` // and the one that it goes after
+	Follows string  `json:"follows,omitempty"` // the item that the draft goes after
+	follows *Item   // the same, where it is at hand
 
 	Seen string `json:"seen,omitempty"` // a digest of the item, or of the draft's parent, when the change was proposed
 }
@@ -42,8 +43,8 @@ func (c Change) String() string {
 	switch c.Op {
 	case OpAdd:
 		where := ""
-		if c.Parent != "" {
-			where = " under " + c.Parent
+		if c.Draft.Parent != "" {
+			where = " under " + c.Draft.Parent
 		}
 		return "add" + where + ":\n" + strings.TrimRight(c.Draft.render("  - "), "\n")
 	case OpRemove:
@@ -94,7 +95,7 @@ func (p *Plan) named(name string) *Item {
 // subject returns the name of the item that must stay as it is for the change to make sense.
 func (c Change) subject() string {
 	if c.Op == OpAdd {
-		return c.Parent
+		return c.Draft.Parent
 	}
 	return c.Item
 }
@@ -150,10 +151,10 @@ func (p *Plan) apply(changes []Change) string {
 		}
 	}
 	adds := slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Op != OpAdd })
-	slices.SortStableFunc(adds, func(a, b Change) int { return depth(p.named(b.Parent)) - depth(p.named(a.Parent)) })
+	slices.SortStableFunc(adds, func(a, b Change) int { return depth(p.named(b.Draft.Parent)) - depth(p.named(a.Draft.Parent)) })
 	a := adder{Plan: p, headings: map[int]string{}}
 	for _, c := range adds {
-		edits = append(edits, a.add(*c.Draft, p.named(c.Parent), p.named(c.Follows)))
+		edits = append(edits, a.add(*c.Draft, p.named(c.Draft.Parent), cmp.Or(c.follows, p.named(c.Follows))))
 	}
 	return p.spliced(edits)
 }

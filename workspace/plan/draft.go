@@ -13,6 +13,7 @@ type Draft struct {
 	ID       string  `json:"id,omitempty"`
 	Title    string  `json:"title"`
 	Mark     Mark    `json:"mark"`
+	Parent   string  `json:"parent,omitempty"`  // the Name of the item to stand under
 	Section  string  `json:"section,omitempty"` // the heading to stand under, which is added if need be
 	Intro    string  `json:"intro,omitempty"`   // the text under that heading, if it is added
 	Context  string  `json:"context,omitempty"`
@@ -20,18 +21,19 @@ type Draft struct {
 	Children []Draft `json:"children,omitempty"`
 }
 
-// Append adds items after the plan's last.
+// Append adds items after the plan's last, or after the last child of their parent.
 func (p *Plan) Append(drafts ...Draft) string {
-	var last *Item
-	if top := p.top(); len(top) > 0 {
-		last = top[len(top)-1]
+	changes, top := make([]Change, len(drafts)), p.top()
+	for i, d := range drafts {
+		siblings := top
+		if parent := p.named(d.Parent); parent != nil {
+			siblings = parent.Children
+		}
+		if changes[i] = (Change{Op: OpAdd, Draft: &d}); len(siblings) > 0 {
+			changes[i].follows = siblings[len(siblings)-1]
+		}
 	}
-	a := adder{Plan: p, headings: map[int]string{}}
-	var edits []splice
-	for _, d := range drafts {
-		edits = append(edits, a.add(d, nil, last))
-	}
-	return p.spliced(edits)
+	return p.apply(changes)
 }
 
 // An adder places drafts in a plan.

@@ -33,9 +33,9 @@ func (p *Plan) spliced(edits []splice) string {
 }
 
 // SetMark marks an item, and keeps why beneath it for as long as it is blocked.
-// A parent is ticked with its last child, and reopened with any. An unknown id changes nothing.
+// A parent is ticked with its last child, and reopened with any. id is its Name; an unknown one changes nothing.
 func (p *Plan) SetMark(id string, m Mark, why string) string {
-	item := p.Item(id)
+	item := p.named(id)
 	if item == nil {
 		return p.src
 	}
@@ -86,7 +86,7 @@ func (p *Plan) boxEdits(item *Item, m Mark, why string) []splice {
 
 // SetFields replaces an item's fields that have the keys of these. An empty value only removes.
 func (p *Plan) SetFields(id string, fields []Field) string {
-	item := p.Item(id)
+	item := p.named(id)
 	if item == nil {
 		return p.src
 	}

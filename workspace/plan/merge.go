@@ -121,11 +121,10 @@ func (m *merger) mergeList(siblings []*Item, parent *Item) {
 		case base == nil:
 			applies := m.addable(item)
 			draft := m.draft(item, limitsOf(parent), applies)
-			c := Change{Op: OpAdd, Item: draft.ID, Draft: &draft, Follows: follows}
 			if parent != nil {
-				c.Parent = parent.Name()
+				draft.Parent = parent.Name()
 			}
-			m.record(applies, c)
+			m.record(applies, Change{Op: OpAdd, Item: draft.ID, Draft: &draft, Follows: follows})
 		case own != nil:
 			m.mergeItem(base, item, own)
 			m.mergeList(item.Children, own)

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/workspace/plan/foreign"
+)
+
+func importCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "import",
+		Usage:       "append a plan of ralphex, spec-kit, Task Master, prd.json, OpenSpec or beads to PLAN.md",
+		ArgsUsage:   "FILE",
+		Description: examples("centaur import specs/001-login/tasks.md", "centaur import .taskmaster/tasks/tasks.json --tag api"),
+		Flags:       []cli.Flag{&cli.StringFlag{Name: "tag", Usage: "the `NAME` of a list in Task Master's file (default: master)"}, jsonFlag()},
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 1, 1); err != nil {
+				return err
+			}
+			w, err := openWorkspace(c)
+			if err != nil {
+				return err
+			}
+			result, err := foreign.Import(w, c.Args().First(), c.String("tag"))
+			if err != nil {
+				return err
+			}
+			return output(c, result, func(w io.Writer) { describeImport(w, result) })
+		},
+	}
+}
+
+func describeImport(w io.Writer, r foreign.Result) {
+	fmt.Fprintf(w, "%s: %d added to PLAN.md, %d already there\n", r.Format, r.Added, r.Present)
+	if r.Prefix != "" {
+		fmt.Fprintf(w, "note: the plan uses these ids for other items, so here they start with %s\n", r.Prefix)
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintln(w, "note:", note)
+	}
+	fmt.Fprintln(w, "next: read PLAN.md, then: centaur run")
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/roles/setup"
+)
+
+func initCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "init",
+		Usage:       "make a folder a workspace: detect the agent and the tests, and overwrite nothing",
+		ArgsUsage:   "[FOLDER]",
+		Description: examples("centaur init", "centaur init my-project --freeze-prompts"),
+		Flags:       initFlags(),
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 0, 1); err != nil {
+				return err
+			}
+			dir := cmp.Or(c.Args().First(), ".")
+			for _, level := range c.Lineage() {
+				dir = cmp.Or(level.String("workspace"), dir)
+			}
+			return initialise(c, dir)
+		},
+	}
+}
+
+func initFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.BoolFlag{Name: "freeze-prompts", Usage: "copy the built-in roles into .centaur/roles, so that upgrades leave them alone", DisableDefaultText: true},
+		forceFlag("detect the settings again and renew frozen roles, after a backup"),
+		jsonFlag(),
+	}
+}
+
+func forceFlag(usage string) cli.Flag {
+	return &cli.BoolFlag{Name: "force", Aliases: []string{"f"}, Usage: usage, DisableDefaultText: true}
+}
+
+func initialise(c *cli.Context, dir string) error {
+	report, err := setup.Init(dir, setup.Options{FreezePrompts: c.Bool("freeze-prompts"), Force: c.Bool("force")})
+	if err != nil {
+		return err
+	}
+	return output(c, report, func(w io.Writer) {
+		describeSetup(w, report)
+		if dir != "." {
+			fmt.Fprintf(w, "next: write the goal in PROPOSAL.md or the tasks in PLAN.md, then: centaur run -w %q\n", dir)
+			return
+		}
+		fmt.Fprintln(w, "next: write the goal in PROPOSAL.md or the tasks in PLAN.md, then: centaur run")
+	})
+}
+
+func describeSetup(w io.Writer, r setup.Report) {
+	row := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(w, "%-10s %s\n", label+":", value)
+		}
+	}
+	row("workspace", r.Workspace)
+	row("agent", cmp.Or(r.Agent, "none set"))
+	row("setup", strings.Join(r.Setup, "; "))
+	row("checks", cmp.Or(strings.Join(r.Checks, "; "), "none"))
+	row("prompts", r.PromptMode)
+	row("wrote", cmp.Or(strings.Join(r.Written, ", "), "nothing"))
+	row("put away", strings.Join(r.Moved, ", "))
+	row("backup", r.Backup)
+	for _, note := range r.Notes {
+		fmt.Fprintln(w, "note:", note)
+	}
+}

@@ -1,0 +1,216 @@
+// Package stored keeps several tasks in .centaur/tasks, of which TASK.md holds one at a time.
+package stored
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"centaur/contract"
+	"centaur/workspace"
+	"centaur/workspace/plan"
+	"centaur/workspace/text"
+)
+
+// Default is the name of a TASK.md that was never given one.
+const Default = "default"
+
+// switchedFile holds a digest of what Switch last put into TASK.md. It tells which of a task's two files was edited.
+const switchedFile = workspace.ControlDir + "/tmp/switched"
+
+// The template holds only a heading and a comment, so that it is no task until somebody fills it in.
+const template = "# %s\n\n<!-- Say here what is wanted. The contract goes above the title, between two lines of ---,\n" +
+	"with keys such as `allowed_delta: [src/**]` and `checks: [make test]`. -->\n"
+
+// An Entry is a stored task, or the one in TASK.md.
+type Entry struct {
+	Name   string `json:"name"`
+	Title  string `json:"title"`
+	Active bool   `json:"active"`
+}
+
+// List returns the tasks by name.
+func List(w workspace.Workspace) ([]Entry, error) {
+	active, err := activeName(w)
+	if err != nil {
+		return nil, err
+	}
+	entries, names := []Entry{}, Names(w)
+	if w.Has(workspace.TaskFile) && !slices.Contains(names, active) {
+		names = append(names, active)
+		slices.Sort(names)
+	}
+	for _, name := range names {
+		file := workspace.TaskPath(name)
+		if name == active && w.Has(workspace.TaskFile) {
+			file = workspace.TaskFile
+		}
+		entries = append(entries, Entry{name, read(w, file).Title, name == active})
+	}
+	return entries, nil
+}
+
+// Names returns the names of the files in .centaur/tasks, sorted.
+func Names(w workspace.Workspace) (names []string) {
+	files, _ := os.ReadDir(w.Path(workspace.TasksDir)) // A missing folder holds no tasks.
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(file.Name(), ".md"); ok && plan.ValidID(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// read returns what can be read of a task. Its faults are for lint to report.
+func read(w workspace.Workspace, file string) contract.Task {
+	src, _ := text.Read(w.Path(file))
+	task, _ := contract.Parse(file, src)
+	return task
+}
+
+// activeName returns the name under which the text of TASK.md belongs.
+func activeName(w workspace.Workspace) (string, error) {
+	config, err := w.Config()
+	name, id := cmp.Or(config.ActiveTask, Default), read(w, workspace.TaskFile).ID
+	if !plan.ValidID(name) {
+		name = Default
+	}
+	if plan.ValidID(id) && id != read(w, workspace.TaskPath(name)).ID {
+		name = id
+	}
+	return name, err
+}
+
+func checkName(name string) error {
+	if !plan.ValidID(name) {
+		return fmt.Errorf("%q cannot name a task; use up to 64 letters, digits, dots, hyphens and underscores, the first a letter or digit", name)
+	}
+	return nil
+}
+
+// A Result says where a task now is.
+type Result struct {
+	Name     string `json:"name"`
+	File     string `json:"file"`
+	Previous string `json:"previous,omitempty"` // where the earlier text of TASK.md is
+	Backup   string `json:"backup,omitempty"`   // the folder that holds a file which was replaced
+	Runs     bool   `json:"runs"`               // the next run starts with it
+}
+
+// New stores a task: a template or, with fromCurrent, a copy of TASK.md. With force it replaces one of that name.
+func New(w workspace.Workspace, name string, fromCurrent, force bool) (Result, error) {
+	file, content, backup := workspace.TaskPath(name), fmt.Sprintf(template, name), w.NewBackup()
+	active, err := activeName(w)
+	if err = cmp.Or(checkName(name), err, w.Prepare()); err != nil {
+		return Result{}, err
+	}
+	if !force && (w.Has(file) || name == active && !fromCurrent && w.Has(workspace.TaskFile)) {
+		return Result{}, fmt.Errorf("the task %s exists\nnext: centaur task switch %[1]s, or replace it with --force", name)
+	}
+	if fromCurrent {
+		if content, err = text.Read(w.Path(workspace.TaskFile)); err != nil {
+			return Result{}, err
+		}
+		content = renamed(content, name)
+	}
+	if err := backup.Copy(file); err != nil {
+		return Result{}, err
+	}
+	err = text.Write(w.Path(file), []byte(content))
+	if err == nil && name == active && w.Has(workspace.TaskFile) {
+		file = workspace.TaskFile
+		if err = backup.Copy(file); err == nil {
+			err = text.Write(w.Path(file), []byte(content))
+		}
+	}
+	return Result{Name: name, File: file, Backup: backup.Used()}, err
+}
+
+// renamed returns a task's text as a new task: with another id, if it states one, and no report.
+func renamed(src, name string) string {
+	task, _ := contract.Parse(workspace.TaskFile, src)
+	if !contract.HandWritten(src) {
+		task.ID = name
+		return task.Markdown()
+	}
+	if task.ID == "" {
+		return src
+	}
+	place, lines := task.Problem("", "", "id"), strings.SplitAfter(src, "\n")
+	if place.Line <= len(lines) {
+		line := []rune(lines[place.Line-1])
+		at := min(place.Col-1, len(line))
+		lines[place.Line-1] = string(line[:at]) + strings.Replace(string(line[at:]), task.ID, name, 1)
+	}
+	return strings.Join(lines, "")
+}
+
+// Switch stores TASK.md under its name, and puts another task there. No edit to either is lost.
+func Switch(w workspace.Workspace, name string) (Result, error) {
+	active, err := activeName(w)
+	if err = cmp.Or(checkName(name), err); err != nil {
+		return Result{}, err
+	}
+	if !w.Has(workspace.TaskPath(name)) && (name != active || !w.Has(workspace.TaskFile)) {
+		if near := text.Nearest(name, Names(w)); near != "" {
+			return Result{}, fmt.Errorf("there is no task %s; did you mean %s?", name, near)
+		}
+		return Result{}, fmt.Errorf("there is no task %s\nnext: centaur task new %[1]s", name)
+	}
+	unlock, err := w.Lock()
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
+	result, backup := Result{Name: name, File: workspace.TaskFile}, w.NewBackup()
+	if err := putAway(backup, workspace.TaskPath(active)); err != nil {
+		return result, err
+	}
+	if name != active && w.Has(workspace.TaskPath(active)) {
+		result.Previous = workspace.TaskPath(active)
+	}
+	content, err := os.ReadFile(w.Path(workspace.TaskPath(name)))
+	if err != nil {
+		return result, err
+	}
+	if err := text.Write(w.Path(workspace.TaskFile), content); err != nil {
+		return result, err
+	}
+	if err := w.SetConfig(name, "active_task"); err != nil {
+		return result, err
+	}
+	result.Backup, result.Runs = backup.Used(), handWritten(content) && !read(w, workspace.TaskFile).Empty()
+	return result, text.Write(w.Path(switchedFile), []byte(text.Hash(string(content))))
+}
+
+func handWritten(content []byte) bool {
+	src, err := text.Decode(workspace.TaskFile, content)
+	return err != nil || contract.HandWritten(src)
+}
+
+// putAway saves TASK.md as file, unless that holds the later text. If both were edited, file goes to the backup.
+func putAway(b workspace.Backup, file string) error {
+	switched, _ := os.ReadFile(b.Path(switchedFile)) // Without it, both count as edited.
+	unedited := func(content []byte) bool { return text.Hash(string(content)) == string(switched) }
+	current, err := os.ReadFile(b.Path(workspace.TaskFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	saved, err := os.ReadFile(b.Path(file))
+	if err == nil && (bytes.Equal(saved, current) || unedited(current) || !handWritten(current)) {
+		return os.RemoveAll(b.Path(switchedFile))
+	}
+	if !unedited(saved) {
+		if err := b.Copy(file); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(os.RemoveAll(b.Path(switchedFile)), text.Write(b.Path(file), current))
+}

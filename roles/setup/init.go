@@ -1,0 +1,211 @@
+// Package setup makes workspaces, and brings those of earlier releases up to date.
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"centaur/prompts"
+	"centaur/roles/agent"
+	"centaur/workspace"
+	"centaur/workspace/text"
+)
+
+// A Report says what Init or Migrate did, and what the workspace's settings now are.
+type Report struct {
+	Workspace  string   `json:"workspace"`
+	Agent      string   `json:"agent"`
+	Setup      []string `json:"setup"`
+	Checks     []string `json:"checks"`
+	PromptMode string   `json:"prompt_mode"`
+	Written    []string `json:"written"`
+	Moved      []string `json:"moved"`  // into the backup
+	Backup     string   `json:"backup"` // "" if none was needed
+	Notes      []string `json:"notes"`
+}
+
+// A job is one Init or Migrate under way.
+type job struct {
+	workspace.Workspace
+	backup workspace.Backup
+	report Report
+}
+
+func newJob(w workspace.Workspace) *job {
+	none := []string{}
+	return &job{w, w.NewBackup(), Report{Workspace: w.Dir, Setup: none, Checks: none, Written: none, Moved: none, Notes: none}}
+}
+
+func (j *job) notef(format string, args ...any) {
+	j.report.Notes = append(j.report.Notes, fmt.Sprintf(format, args...))
+}
+
+func (j *job) wrote(files ...string) {
+	for _, file := range files {
+		if !slices.Contains(j.report.Written, file) {
+			j.report.Written = append(j.report.Written, file)
+		}
+	}
+}
+
+// run takes steps until one fails, and completes the report.
+func (j *job) run(steps ...func() error) (Report, error) {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return j.report, err
+		}
+	}
+	config, err := j.Config()
+	j.report.Agent, j.report.PromptMode, j.report.Backup = config.Agent, config.PromptMode, j.backup.Used()
+	j.report.Setup = append(j.report.Setup, config.Setup...)
+	for _, check := range config.Checks {
+		j.report.Checks = append(j.report.Checks, check.Run)
+	}
+	if config.Agent == "" && len(agent.Detect()) == 0 {
+		j.notef("no agent CLI is on PATH. Install claude, codex, gemini, qwen or opencode; or set \"agent\" in %s to \"manual\", or to a command of your own under \"agents\"", workspace.ConfigFile)
+	}
+	if len(config.Checks) == 0 {
+		j.notef("there are no checks. Put the command that runs the tests under \"checks\" in %s", workspace.ConfigFile)
+	}
+	return j.report, err
+}
+
+// Options adjust Init.
+type Options struct {
+	FreezePrompts bool
+	// Force detects the settings again and renews frozen roles. What it replaces goes to a backup.
+	Force bool
+}
+
+// Init makes the folder dir a workspace. It adds what is missing, and leaves what is there.
+func Init(dir string, options Options) (Report, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return Report{}, err
+	}
+	w, err := workspace.At(dir)
+	if err != nil {
+		return Report{}, err
+	}
+	if isLegacy(w) {
+		return Report{}, fmt.Errorf("%s is a workspace of an earlier Centaur\nnext: centaur migrate --schema", dir)
+	}
+	j := newJob(w)
+	steps := []func() error{func() error { return j.configure(options.Force) }, j.Prepare, j.writeTemplates}
+	if options.FreezePrompts {
+		steps = append(steps, func() error { return j.freeze(options.Force) })
+	}
+	return j.run(append(steps, j.ensureRepository)...)
+}
+
+// configure writes the detected settings into a new project.json or, with force, into the one that is there.
+func (j *job) configure(force bool) error {
+	src, err := text.Read(j.Path(workspace.ConfigFile))
+	if j.Has(workspace.ConfigFile) {
+		_, problems := workspace.ParseConfig(src)
+		if err == nil {
+			err = problems.Err()
+		}
+		if !force || workspace.VersionOf(src) > workspace.SchemaVersion {
+			return err
+		}
+	}
+	if err != nil {
+		src = workspace.EmptyConfig
+	}
+	found, agents := detect(j.Workspace), agent.Detect()
+	var settings []setting
+	if len(agents) > 0 {
+		settings = append(settings, setting{"agent", agents[0]})
+	}
+	if len(agents) > 1 {
+		j.notef("also on PATH: %s. To use one, change \"agent\" in %s", strings.Join(agents[1:], ", "), workspace.ConfigFile)
+	}
+	if len(found.setup) > 0 {
+		settings = append(settings, setting{"setup", found.setup})
+	}
+	if len(found.checks) > 0 {
+		settings = append(settings, setting{"checks", found.checks})
+	}
+	if src, err = withSettings(src, settings...); err != nil {
+		return err
+	}
+	return j.replace(workspace.ConfigFile, src)
+}
+
+// A setting is a value for a key of project.json, whose parts are joined by dots. nil removes the key.
+type setting struct {
+	key   string
+	value any
+}
+
+func withSettings(src string, settings ...setting) (_ string, err error) {
+	for _, s := range settings {
+		if src, err = workspace.EditConfig(src, s.value, strings.Split(s.key, ".")...); err != nil {
+			return "", err
+		}
+	}
+	return src, nil
+}
+
+// replace gives a file new content, after a backup of any that it had.
+func (j *job) replace(file, content string) error {
+	if old, err := text.Read(j.Path(file)); err == nil && old == content {
+		return nil
+	}
+	if err := j.backup.Copy(file); err != nil {
+		return err
+	}
+	j.wrote(file)
+	return text.Write(j.Path(file), []byte(content))
+}
+
+// The templates hold only headings and comments, so that they are no goal and no plan.
+const (
+	proposalTemplate = `# Proposal
+
+<!-- Say what you want built, and how you will know that it is done. While PLAN.md has no items,
+the supervisor plans from this file. -->
+`
+	planTemplate = `# Plan
+
+<!-- One checkbox for each task. Write them below this comment, like so:
+
+- [ ] Parse days
+  - files: duration.go, duration_test.go
+  - check: ` + "`go test ./...`" + `
+-->
+`
+)
+
+func (j *job) writeTemplates() error {
+	if j.Has(workspace.ProposalFile) || j.Has(workspace.PlanFile) || j.Has(workspace.TaskFile) {
+		return nil
+	}
+	return errors.Join(j.replace(workspace.ProposalFile, proposalTemplate), j.replace(workspace.PlanFile, planTemplate))
+}
+
+// freeze copies the built-in roles into the workspace; with force, over the copies that are there.
+func (j *job) freeze(force bool) (err error) {
+	backup := ""
+	if force {
+		if backup, err = j.backup.Open(); err != nil {
+			return err
+		}
+	}
+	written, err := prompts.Freeze(j.Workspace, backup)
+	if j.wrote(written...); err != nil {
+		return err
+	}
+	return j.setPromptMode("frozen")
+}
+
+func (j *job) setPromptMode(mode string) error {
+	if config, err := j.Config(); err != nil || config.PromptMode == mode {
+		return err
+	}
+	j.wrote(workspace.ConfigFile)
+	return j.SetConfig(mode, "prompt_mode")
+}
