@@ -1,0 +1,210 @@
+// Package graph finds what declares, imports, calls and links to what in a tree of files.
+//
+// It works in two steps. Parse reads one file, alone, into Facts, in which everything that
+// depends on another file stays symbolic. A Graph evaluates those facts when it is asked
+// something. So a changed file costs one parse, and no stored edge can go stale.
+package graph
+
+import (
+	"path"
+	"strings"
+)
+
+// Facts are what one file says.
+type Facts struct {
+	Package string // of a Go or Java file; for go.mod and Cargo.toml, the name by which others import it
+	Ports   int    // of a Go file: a bit for each of goPorts on which it builds
+	Imports []Import
+	Symbols []Symbol
+	Calls   []Call
+	Links   []Link
+	Names   []Name
+	Tags    []string // keywords of a document
+	Exprs   []Expr   // what each Ref stands for, from Ref 1
+}
+
+// An Import binds a name in a file to a module or to one of its members.
+type Import struct {
+	Name   string // or Everything, or Nothing; "" is the name that a Go package gives itself
+	Module string // as the language spells it
+	Member string // "" for the module itself
+}
+
+// The names of imports that bind all of a module's names, and none.
+const (
+	Everything = "*"
+	Nothing    = "_"
+)
+
+// A Symbol is a declaration in code, or a section or entry in a document.
+type Symbol struct {
+	Name      string
+	Owner     string // the type or class of a method
+	Kind      string
+	Line, End int
+	Type      Ref // a function's signature, a variable's type, a type's definition
+}
+
+// The kinds of symbol. An entry of project knowledge has its own kind, such as "spec".
+const (
+	KindPackage  = "package"
+	KindFile     = "file"
+	KindFunction = "function"
+	KindMethod   = "method"
+	KindAbstract = "abstract" // a method of an interface
+	KindType     = "type"
+	KindClass    = "class" // a type that is called to make one
+	KindValue    = "value"
+	KindSection  = "section"
+)
+
+// FullName is the symbol's name, after its owner's if it has one.
+func (s Symbol) FullName() string {
+	if s.Owner == "" {
+		return s.Name
+	}
+	return s.Owner + "." + s.Name
+}
+
+func (s Symbol) callable() bool {
+	return s.Kind == KindFunction || s.Kind == KindMethod || s.Kind == KindAbstract || s.Kind == KindClass
+}
+
+// wholeFile stands where the index of a symbol would, for the file itself.
+const wholeFile = -1
+
+// A Call is the first place where a symbol calls something.
+type Call struct {
+	From   int // an index into Symbols, or -1 outside them all
+	Callee Ref // an opName or an opMember
+	Line   int
+}
+
+// A Link is a reference in a document to a path, an entry or a symbol.
+type Link struct {
+	From   int    // as in a Call
+	To     string // a knowledge.Target
+	Target string
+	Line   int
+}
+
+// A Name is an id, title or alias by which links may reach a page or one of its entries.
+type Name struct {
+	Symbol int // as From in a Call
+	Slug   string
+}
+
+// A Ref numbers one of a file's expressions. 0 is an expression about which nothing is known.
+type Ref = int
+
+// An Expr is a step towards a value or a type. The two are not told apart, nor is a pointer
+// from what it points to, since all that matters is which members they have.
+type Expr struct {
+	Op   int
+	Name string
+	A, B Ref
+}
+
+const (
+	opUnknown   = iota
+	opName      // Name, as seen from the top of the file; or a member of the class A, if that has one
+	opMember    // A.Name
+	opResult    // result number B of calling A
+	opElement   // A[…]
+	opKey       // a key of A
+	opContainer // holds elements A under keys B
+	opFunction  // returns A, and then what the function B does
+	opField     // has a field Name of type A, and then the fields B
+	opEmbedded  // the same, and has A's members too
+	opForeign   // something that the tree does not declare
+)
+
+func (f *Facts) expr(ref Ref) Expr {
+	if ref == 0 {
+		return Expr{}
+	}
+	return f.Exprs[ref-1]
+}
+
+// A recorder gathers facts, keeping each expression and each call once.
+type recorder struct {
+	Facts
+	refs   map[Expr]Ref
+	called map[[2]int]bool
+}
+
+func newRecorder() recorder { return recorder{refs: map[Expr]Ref{}, called: map[[2]int]bool{}} }
+
+func (r *recorder) ref(op int, name string, a, b Ref) Ref {
+	e := Expr{op, name, a, b}
+	ref, known := r.refs[e]
+	if !known {
+		r.Exprs = append(r.Exprs, e)
+		ref = len(r.Exprs)
+		r.refs[e] = ref
+	}
+	return ref
+}
+
+func (r *recorder) declare(s Symbol) int {
+	r.Symbols = append(r.Symbols, s)
+	return len(r.Symbols) - 1
+}
+
+func (r *recorder) call(from int, callee Ref, line int) {
+	if op := r.expr(callee).Op; (op == opName || op == opMember) && !r.called[[2]int{from, callee}] {
+		r.called[[2]int{from, callee}] = true
+		r.Calls = append(r.Calls, Call{from, callee, line})
+	}
+}
+
+// The prefixes of keys.
+const (
+	keyDeclares = "d:" // Name, or Owner.Name and .Name
+	keyCalls    = "c:"
+	keyImports  = "i:"
+	keyRenames  = "r:" // imports a member under another name
+	keyLinks    = "l:" // alone: has links
+	keyEntry    = "e:"
+	keyModule   = "m:"
+	keyFile     = "f:"
+)
+
+// Keys calls add with each key under which a Graph will look for this file. Keys may repeat.
+// Each has a colon, which no search term has.
+func (f *Facts) Keys(file string, add func(prefix, name string)) {
+	add(keyFile, stem(file))
+	if f.Package != "" && languageOf(file) == noLanguage {
+		add(keyModule, f.Package)
+	}
+	for _, s := range f.Symbols {
+		if !isMarkdown(file) {
+			add(keyDeclares, s.FullName())
+		}
+		if s.Owner != "" {
+			add(keyDeclares+".", s.Name)
+		}
+	}
+	for _, c := range f.Calls {
+		add(keyCalls, f.expr(c.Callee).Name)
+	}
+	for _, i := range f.Imports {
+		for _, word := range importWords(i) {
+			add(keyImports, word)
+		}
+		if i.Member != "" && i.Member != i.Name {
+			add(keyRenames, i.Member)
+		}
+	}
+	for _, n := range f.Names {
+		add(keyEntry, n.Slug)
+	}
+	if f.Links != nil {
+		add(keyLinks, "")
+	}
+}
+
+// stem is the name of a file without its folder and extension.
+func stem(file string) string {
+	return strings.TrimSuffix(path.Base(file), path.Ext(file))
+}
