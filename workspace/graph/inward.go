@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 )
 
 // To returns the edges that end at a symbol or, from other files, anywhere in a file.
@@ -162,4 +163,24 @@ func (g *Graph) Impact(n Node, depth int) []Reach {
 		}
 	}
 	return reached
+}
+
+// Prominence estimates from names alone, and so cheaply, how many files use a node.
+// A type counts for more than its few calls, and a method, whose name others share, for less.
+func (g *Graph) Prominence(n Node) int {
+	if n.id.index == wholeFile {
+		if languageOf(n.Path) == golang { // imports name packages; by custom the main file is named as its package is
+			return strings.Count(stem(n.Path), path.Base(path.Dir(n.Path)))
+		}
+		return len(g.having(keyImports + stem(n.Path)))
+	}
+	s := g.symbol(n.id)
+	callers := len(g.having(keyCalls + s.Name))
+	switch {
+	case s.Kind == KindType || s.Kind == KindClass:
+		return callers + 2
+	case s.Owner != "":
+		return callers / 2
+	}
+	return callers
 }

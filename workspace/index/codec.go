@@ -1,0 +1,136 @@
+package index
+
+import (
+	"encoding/binary"
+
+	"centaur/workspace/graph"
+	"centaur/workspace/search"
+)
+
+// A codec either writes values to out or reads them from in, so that one function spells out
+// each layout for both. Numbers are varints. What it reads has passed a checksum.
+type codec struct {
+	writing bool
+	out     []byte
+	in      string
+}
+
+func (c *codec) int(n *int) {
+	if c.writing {
+		c.out = binary.AppendUvarint(c.out, uint64(*n))
+		return
+	}
+	*n = 0
+	for shift := 0; c.in != ""; shift += 7 {
+		b := c.in[0]
+		*n, c.in = *n|int(b&0x7f)<<shift, c.in[1:]
+		if b < 0x80 {
+			return
+		}
+	}
+}
+
+// index is int for a place in a list, which may be -1.
+func (c *codec) index(n *int) {
+	above := *n + 1
+	c.int(&above)
+	*n = above - 1
+}
+
+func (c *codec) string(s *string) {
+	length := len(*s)
+	if c.int(&length); c.writing {
+		c.out = append(c.out, *s...)
+	} else {
+		*s, c.in = c.in[:length], c.in[length:]
+	}
+}
+
+func list[T any](c *codec, items *[]T, each func(*T)) {
+	length := len(*items)
+	if c.int(&length); !c.writing && length > 0 {
+		*items = make([]T, length)
+	}
+	for i := range *items {
+		each(&(*items)[i])
+	}
+}
+
+func (c *codec) counts(counts *search.Counts) {
+	for field := range counts {
+		n := int(counts[field])
+		c.int(&n)
+		counts[field] = uint32(n)
+	}
+}
+
+// posting is a record's distance from the one before, and a term's occurrences in it.
+// Most terms are in the body alone, which takes one number.
+func (c *codec) posting(gap *int, counts *search.Counts) {
+	body := int(counts[search.Body]) << 1
+	if *counts != (search.Counts{search.Body: counts[search.Body]}) {
+		body = 1
+	}
+	c.int(gap)
+	if c.int(&body); body == 1 {
+		c.counts(counts)
+	} else {
+		*counts = search.Counts{search.Body: uint32(body >> 1)}
+	}
+}
+
+func (c *codec) record(r *record) {
+	c.string(&r.path)
+	c.string(&r.blob)
+	c.string(&r.kind)
+	c.counts(&r.lengths)
+	c.string(&r.facts)
+}
+
+func (c *codec) facts(f *graph.Facts) {
+	c.string(&f.Package)
+	c.int(&f.Ports)
+	list(c, &f.Imports, func(i *graph.Import) {
+		c.string(&i.Name)
+		c.string(&i.Module)
+		c.string(&i.Member)
+	})
+	list(c, &f.Symbols, func(s *graph.Symbol) {
+		c.string(&s.Name)
+		c.string(&s.Owner)
+		c.string(&s.Kind)
+		c.int(&s.Line)
+		c.int(&s.End)
+		c.int(&s.Type)
+	})
+	list(c, &f.Calls, func(call *graph.Call) {
+		c.index(&call.From)
+		c.int(&call.Callee)
+		c.int(&call.Line)
+	})
+	list(c, &f.Links, func(l *graph.Link) {
+		c.index(&l.From)
+		c.string(&l.To)
+		c.string(&l.Target)
+		c.int(&l.Line)
+	})
+	list(c, &f.Names, func(n *graph.Name) {
+		c.index(&n.Symbol)
+		c.string(&n.Slug)
+	})
+	list(c, &f.Exprs, func(e *graph.Expr) {
+		c.int(&e.Op)
+		c.string(&e.Name)
+		c.int(&e.A)
+		c.int(&e.B)
+	})
+}
+
+func (c *codec) history(h *history) {
+	c.string(&h.head)
+	c.string(&h.shallow)
+	list(c, &h.commits, func(commit *commit) {
+		list(c, &commit.terms, c.string)
+		list(c, &commit.files, c.string)
+	})
+}

@@ -1,0 +1,123 @@
+package index
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"centaur/workspace/search"
+	"centaur/workspace/text"
+)
+
+const (
+	historyFile = "history"
+	maxCommits  = 1000
+	maxTogether = 30 // a commit that changes more files says nothing about any of them
+)
+
+// A history is the latest commits of the current branch, newest first, without merges.
+type history struct {
+	head    string
+	shallow string // where a shallow clone ends, which can change while head does not
+	commits []commit
+}
+
+// A commit is the terms of its subject and the files that it changed within the workspace.
+type commit struct{ terms, files []string }
+
+// loadHistory brings the history up to HEAD. Ranking does without it where git cannot give one.
+func (x *Index) loadHistory() {
+	if x.history == nil {
+		data, _ := x.load(historyFile)
+		x.history = &history{}
+		(&codec{in: data}).history(x.history)
+	}
+	head, _ := x.repo.Resolve("HEAD")
+	shallow, _ := text.ReadOptional(filepath.Join(x.repo.CommonDir, "shallow"))
+	old, now := x.history, &history{head: head, shallow: text.Hash(shallow)}
+	if old.head == now.head && old.shallow == now.shallow {
+		return
+	}
+	if x.history = now; head == "" {
+		return
+	}
+	var linear bool
+	if old.head != "" && old.shallow == now.shallow {
+		now.commits, linear = x.log(head, old.head)
+	}
+	if linear {
+		now.commits = append(now.commits, old.commits[:min(len(old.commits), maxCommits-len(now.commits))]...)
+	} else {
+		now.commits, _ = x.log(head, "")
+	}
+	c := codec{writing: true}
+	c.history(now)
+	x.save(historyFile, frozen(c.out))
+}
+
+// log returns the commits up to head and after since, and whether they lead from one to the other in a line.
+func (x *Index) log(head, since string) (commits []commit, linear bool) {
+	args := []string{"-c", "log.showRoot=false", "log", "-z", "--no-merges", "--no-renames", "--no-show-signature", "--name-only",
+		"--encoding=UTF-8", "--format=%x01%H %P%x02%s", "-n", strconv.Itoa(maxCommits), head}
+	if since != "" {
+		args = append(args, "^"+since)
+	}
+	out, err := x.repo.Run(append(args, "--")...)
+	next, linear := head, err == nil
+	for _, entry := range strings.Split("\x00"+out, "\x00\x01")[1:] {
+		fields := strings.Split(entry, "\x00")
+		ids, subject, _ := strings.Cut(fields[0], "\x02")
+		id, parent, _ := strings.Cut(ids, " ")
+		next, linear = parent, linear && id == next
+		var c commit
+		for _, changed := range fields[1:] {
+			if file, inside := strings.CutPrefix(strings.TrimPrefix(changed, "\n"), x.repo.Prefix); inside && file != "" && wanted(file) {
+				c.files = append(c.files, file)
+			}
+		}
+		if len(c.files) > maxTogether {
+			c.files = nil
+		}
+		if c.files != nil {
+			c.terms = search.Query(subject)
+		}
+		commits = append(commits, c)
+	}
+	return commits, linear && next == since
+}
+
+// A past is a history in terms of one view's files.
+type past struct {
+	files   [][]int       // by commit
+	commits map[int][]int // by file, newest first
+}
+
+func (v *View) readPast() *past {
+	if v.past != nil {
+		return v.past
+	}
+	v.past = &past{make([][]int, len(v.history.commits)), map[int][]int{}}
+	for age, c := range v.history.commits {
+		for _, changed := range c.files {
+			if file, exists := slices.BinarySearch(v.Paths, changed); exists {
+				v.past.files[age], v.past.commits[file] = append(v.past.files[age], file), append(v.past.commits[file], age)
+			}
+		}
+	}
+	return v.past
+}
+
+// together returns, for each other file, the share of a file's commits that changed it too.
+// The share leans towards 0 where there are few commits to go by.
+func (p *past) together(file int) map[int]float64 {
+	shares := map[int]float64{}
+	for _, age := range p.commits[file] {
+		for _, other := range p.files[age] {
+			if other != file {
+				shares[other] += 1 / float64(len(p.commits[file])+2)
+			}
+		}
+	}
+	return shares
+}

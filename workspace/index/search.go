@@ -1,0 +1,87 @@
+package index
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"centaur/workspace/knowledge"
+	"centaur/workspace/search"
+	"centaur/workspace/text"
+)
+
+// A Query asks for the files that are about some text.
+type Query struct {
+	Text  string
+	Kinds []string // none means all
+	Limit int
+}
+
+// A Hit is a file that matches a query, and the line of it that matches best.
+type Hit struct {
+	Path    string  `json:"path"`
+	Line    int     `json:"line"`
+	Kind    string  `json:"kind"`
+	Symbol  string  `json:"symbol,omitempty"` // the declaration, section or entry around the line
+	Snippet string  `json:"snippet"`
+	Score   float64 `json:"score"`
+}
+
+const maxSnippet = 160
+
+// Search returns the files that hold some word of a query, best first.
+func (v *View) Search(q Query) []Hit {
+	ranking := v.rank(q.Text)
+	hits := []Hit{}
+	for _, file := range ranking.best(q.Limit, func(file int) bool { return len(q.Kinds) == 0 || slices.Contains(q.Kinds, v.kind(file)) }) {
+		facts, src := v.facts(file), v.source(file)
+		declarations := make(map[int]bool, len(facts.Symbols))
+		for _, s := range facts.Symbols {
+			declarations[s.Line] = true
+		}
+		hit := Hit{Path: v.Paths[file], Line: search.BestLine(src, ranking.terms, declarations), Kind: v.kind(file), Score: math.Round(ranking.scores[file]*1000) / 1000}
+		hit.Snippet = snippet(lineOf(strings.SplitN(src, "\n", hit.Line+1), hit.Line), ranking.terms)
+		if at := facts.At(hit.Line); at >= 0 {
+			hit.Symbol = facts.Symbols[at].FullName()
+		}
+		hits = append(hits, hit)
+	}
+	return hits
+}
+
+func lineOf(lines []string, number int) string {
+	if number < 1 || number > len(lines) {
+		return ""
+	}
+	return lines[number-1]
+}
+
+// snippet returns a line or, if it is long, the piece of it that matches best.
+func snippet(line string, terms []search.Weighted) string {
+	runes := []rune(strings.TrimSpace(line))
+	if len(runes) <= maxSnippet {
+		return text.Line(line, maxSnippet)
+	}
+	var pieces []string
+	for start := 0; start < len(runes); start += maxSnippet / 2 {
+		pieces = append(pieces, string(runes[start:min(len(runes), start+maxSnippet-2)]))
+	}
+	best := search.BestLine(strings.Join(pieces, "\n"), terms, nil) - 1
+	if best > 0 {
+		pieces[best] = "…" + pieces[best]
+	}
+	if !strings.HasSuffix(string(runes), strings.TrimPrefix(pieces[best], "…")) {
+		pieces[best] += "…"
+	}
+	return text.Line(pieces[best], maxSnippet)
+}
+
+// widen adds to a query the other names of the glossary's terms that it uses.
+func (v *View) widen(query string) string {
+	file, exists := slices.BinarySearch(v.Paths, knowledge.GlossaryFile)
+	if !exists {
+		return query
+	}
+	terms, _ := knowledge.Parse(knowledge.GlossaryFile, v.source(file))
+	return knowledge.Glossary(terms).Expand(query)
+}
