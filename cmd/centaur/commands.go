@@ -29,6 +29,7 @@ func commands() []*cli.Command {
 			wikiCommand(),
 			domainCommand(),
 			issueCommand(),
+			skillsCommand(),
 		),
 	)
 }
