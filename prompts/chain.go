@@ -31,10 +31,11 @@ type Chain struct {
 
 // A Route says which requests lead to a chain. Package route gives it its meaning.
 type Route struct {
-	Strong   Names    `json:"strong,omitempty"`
-	Weak     Names    `json:"weak,omitempty"`
-	Stages   []string `json:"stages,omitempty"`
-	Favoured []string `json:"favoured,omitempty"`
+	Strong  Names    `json:"strong,omitempty"`
+	Weak    Names    `json:"weak,omitempty"`
+	Stages  []string `json:"stages,omitempty"`
+	Default []string `json:"default,omitempty"`
+	Next    []string `json:"next,omitempty"`
 }
 
 // Chain returns the chain that has a name. The quality modes are the chains quick, standard and full.
