@@ -26,6 +26,9 @@ var commonplace = sync.OnceValue(func() map[string]bool {
 		添加 修改 使用 文件 测试 需要 必须 实现 支持 不要 一个 代码 函数 任务 可以 应该 进行 所有 增加 修复`))
 })
 
+// particles are characters that join Chinese and Japanese words, so that a pair with one of them is no word.
+const particles = "的了在是和与及或先须必不把将就都也这那のにはをがでとしすまて"
+
 // A topic is what a task is about.
 type topic struct {
 	text  string // its words, with the other names of its terms and the names of its files
@@ -82,7 +85,7 @@ func (t topic) related(entries []Entry) []candidate {
 // telling returns the shared terms that say something about a subject, and their points.
 func telling(shared []string, inTitle map[string]bool) (words []string, points int) {
 	for _, term := range shared {
-		if utf8.RuneCountInString(term) > 1 && !commonplace()[term] && strings.Trim(term, "0123456789") != "" {
+		if utf8.RuneCountInString(term) > 1 && !commonplace()[term] && strings.Trim(term, "0123456789") != "" && !strings.ContainsAny(term, particles) {
 			if words, points = append(words, term), points+1; inTitle[term] {
 				points++
 			}
