@@ -117,8 +117,10 @@ func (p *page) spec(f fields, body []line) Entry {
 	if len(e.Paths) == 0 {
 		e.Paths = p.front.list("paths")
 	}
-	opening, _, _ := strings.Cut(e.Text, "\n")
-	e.Title = cmp.Or(e.Title, text.Line(opening, 60), stem(p.file))
+	if e.Title == "" {
+		opening, _, _ := strings.Cut(e.Text, "\n")
+		e.Title = cmp.Or(text.Line(opening, 60), stem(p.file))
+	}
 	e.ID = cmp.Or(f["id"], slug(e.Title), stem(p.file))
 	return e
 }
