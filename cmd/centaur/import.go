@@ -6,13 +6,14 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"centaur/workspace/knowledge"
 	"centaur/workspace/plan/foreign"
 )
 
 func importCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "import",
-		Usage:       "append a plan of ralphex, spec-kit, Task Master, prd.json, OpenSpec or beads to PLAN.md",
+		Usage:       "append a plan of ralphex, spec-kit, Task Master, prd.json, OpenSpec or beads to PLAN.md, or take in Maestro's .workflow",
 		ArgsUsage:   "FILE",
 		Description: examples("centaur import specs/001-login/tasks.md", "centaur import .taskmaster/tasks/tasks.json --tag api"),
 		Flags:       []cli.Flag{&cli.StringFlag{Name: "tag", Usage: "the `NAME` of a list in Task Master's file (default: master)"}, jsonFlag()},
@@ -23,6 +24,9 @@ func importCommand() *cli.Command {
 			w, err := openWorkspace(c)
 			if err != nil {
 				return err
+			}
+			if folder, ok := knowledge.MaestroFolder(c.Args().First()); ok {
+				return importMaestro(c, w, folder)
 			}
 			result, err := foreign.Import(w, c.Args().First(), c.String("tag"))
 			if err != nil {

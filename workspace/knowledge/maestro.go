@@ -24,10 +24,6 @@ type Imported struct {
 	Skipped  []string `json:"skipped"`
 }
 
-func (i Imported) String() string {
-	return fmt.Sprintf("imported %d specs, %d pages of knowhow, %d terms and %d issues", i.Specs, i.Knowhow, i.Terms, i.Issues)
-}
-
 const maestroDir = ".workflow"
 
 // MaestroFolder returns the .workflow folder that dir is or holds.
