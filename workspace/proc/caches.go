@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 )
 
 // A cache is a place where a build tool keeps downloads or results. The folders that hold a tool's
@@ -73,15 +74,23 @@ func (c Cmd) caches() (found []cache) {
 	return found
 }
 
-// prepare makes a missing cache, which its tool could not do from inside the sandbox.
-// It makes none for a tool that is not installed. If it fails, the tool says so itself.
-func (c cache) prepare() {
-	if _, err := os.Lstat(c.path); err == nil {
-		return
+// lookups remembers what installed has found. Most caches belong to tools that a machine lacks.
+var lookups sync.Map
+
+func installed(tool string) bool {
+	key := tool + ":" + os.Getenv("PATH")
+	found, known := lookups.Load(key)
+	if !known {
+		_, err := exec.LookPath(tool)
+		found = err == nil
+		lookups.Store(key, found)
 	}
-	if _, err := exec.LookPath(c.tool); err != nil {
-		return
-	}
+	return found == true
+}
+
+// create makes a missing cache, which its tool could not do from inside the sandbox.
+// If that fails, the tool says so itself.
+func (c cache) create() {
 	if !c.lock {
 		_ = os.MkdirAll(c.path, 0o777)
 	} else if os.MkdirAll(filepath.Dir(c.path), 0o777) == nil {

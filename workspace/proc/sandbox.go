@@ -46,8 +46,11 @@ func (c Cmd) policy(temp string) (p policy) {
 		p.openUnlessClosed(resolve(path))
 	}
 	for _, cache := range c.caches() {
-		if path := resolve(cache.path); p.openUnlessClosed(path) {
-			cache.prepare()
+		_, missing := os.Lstat(cache.path)
+		if missing == nil {
+			p.openUnlessClosed(resolve(cache.path))
+		} else if installed(cache.tool) && p.openUnlessClosed(resolve(cache.path)) {
+			cache.create()
 		}
 	}
 	for _, path := range append([]string{temp}, c.Sandbox.Write...) {

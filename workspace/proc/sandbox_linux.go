@@ -1,8 +1,10 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -101,11 +103,39 @@ func (r ruleset) open(path string, p policy) {
 		r.add(path)
 		return
 	}
-	for _, name := range namesIn(path) {
+	for _, name := range newestIn(path) {
 		if entry := filepath.Join(path, name); !slices.Contains(closed, entry) {
 			r.open(entry, p)
 		}
 	}
+}
+
+// staleNames has, for each crowded folder, the set of entries that newestIn has left out.
+var staleNames sync.Map
+
+// newestIn lists a folder, or the latest changed entries of a crowded one. Each entry costs a rule,
+// and what has long lain in /tmp is no step's business. Their ages are looked up only once.
+func newestIn(dir string) []string {
+	const keep = 128
+	known, _ := staleNames.LoadOrStore(dir, map[string]bool{})
+	stale := known.(map[string]bool)
+	names := slices.DeleteFunc(namesIn(dir), func(name string) bool { return stale[name] })
+	if len(names) <= 2*keep {
+		return names
+	}
+	changed := map[string]int64{}
+	for _, name := range names {
+		var stat unix.Stat_t
+		_ = unix.Lstat(filepath.Join(dir, name), &stat) // one that has gone comes last
+		changed[name] = stat.Ctim.Nano()
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(changed[b], changed[a]) })
+	stale = maps.Clone(stale)
+	for _, name := range names[keep:] {
+		stale[name] = true
+	}
+	staleNames.Store(dir, stale)
+	return names[:keep]
 }
 
 // add follows no link, since a step may have planted it. A path that cannot be added stays closed.
