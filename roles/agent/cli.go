@@ -120,7 +120,7 @@ func (c cli) judge(call Call, t *transcript, ran proc.Result, ended bool) Result
 	f := t.fault
 	switch {
 	case t.closed && f == nil && (ended || ran.Exit == 0):
-		result.Outcome, result.Answer = Answered, proc.Mask(t.answer()) // a secret may have come in several events
+		result.Outcome, result.Answer = Answered, t.answer()
 		return result
 	case f == nil && ended:
 		f = &fault{outcome: TimedOut, message: call.timeoutDetail(ran)}

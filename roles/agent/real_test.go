@@ -33,18 +33,6 @@ func eachCLI(t *testing.T, names []string, test func(t *testing.T, call Call)) {
 	}
 }
 
-func mustRun(t *testing.T, call Call, want Outcome) Result {
-	t.Helper()
-	call.Proc.LogDir = t.TempDir()
-	result, err := Run(t.Context(), call)
-	if err != nil || result.Outcome != want {
-		t.Errorf("got %+v, %v; want %s", result, err, want)
-	}
-	stderr, _ := os.ReadFile(filepath.Join(call.Proc.LogDir, "stderr"))
-	t.Logf("%+v\n%s", result, stderr)
-	return result
-}
-
 // A refusal ends a call without the CLI's own retries, which go on for minutes.
 func TestRealRefusals(t *testing.T) {
 	quota := agenttest.Reply{Status: 429, Code: "insufficient_quota", Text: "You exceeded your current quota."}
@@ -65,7 +53,7 @@ func TestRealRefusals(t *testing.T) {
 					requests.Add(1)
 					return c.reply
 				})
-				mustRun(t, call, c.want)
+				mustEnd(t, call, c.want)
 				if n := requests.Load(); n == 0 || n > 4 {
 					t.Errorf("%d requests", n)
 				}
@@ -91,7 +79,7 @@ func TestRealReadOnlyWithMCP(t *testing.T) {
 		})
 		server, _ := filepath.Abs("testdata/mcp.sh")
 		call.ReadOnly, call.MCP = true, []string{"sh", server, "pong from a server"}
-		if result := mustRun(t, call, Answered); !strings.Contains(result.Answer, "pong from a server") {
+		if result := mustEnd(t, call, Answered); !strings.Contains(result.Answer, "pong from a server") {
 			t.Error("the server was not reached")
 		}
 		if entries, _ := os.ReadDir(call.Proc.Dir); len(entries) > 0 {

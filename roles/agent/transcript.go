@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"centaur/workspace"
+	"centaur/workspace/proc"
 	"centaur/workspace/text"
 )
 
@@ -63,11 +64,12 @@ func (t *transcript) sayMore(piece string) {
 func (t *transcript) endMessage() {
 	if t.partial {
 		t.partial = false
-		t.show(string(t.said))
+		t.show(t.answer())
 	}
 }
 
-func (t *transcript) answer() string { return strings.ToValidUTF8(string(t.said), "") }
+// answer returns the latest message. A secret that came in several pieces has not been masked yet.
+func (t *transcript) answer() string { return proc.Mask(strings.ToValidUTF8(string(t.said), "")) }
 
 // toolInput has the arguments that say best what a tool call is about, under each CLI's names.
 type toolInput struct {
