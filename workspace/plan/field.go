@@ -119,7 +119,7 @@ func (r *reader) fieldOrNote(lines []line) int {
 	key, value, keyed := cutKey(l.body)
 	isLimit := slices.Contains(limitKeys, key)
 	switch {
-	case l.kind != prose:
+	case l.kind != prose, strings.HasPrefix(l.body, ">"):
 	case strings.HasPrefix(l.text, "<<<<<<< "):
 		r.errorf(l.number, 1, "syntax", "the plan holds a merge conflict; resolve it")
 	case item == nil && isLimit && l.bullet != "":

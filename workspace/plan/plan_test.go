@@ -123,6 +123,7 @@ func TestMeaning(t *testing.T) {
 		"- [ ] a\n  - files: src/{a,b}.go, ´c,d´, app/[id]/e":                     "[ ] |a files=src/{a,b}.go;c,d;app/[id]/e",
 		"- [ ] a\n  more\n  - Fixes: #1\n  - [1] ref\n  - [x](y)\n\nOutside":      `[ ] |a "more\n- Fixes: #1\n- [1] ref\n- [x](y)"`,
 		"- [ ] a\n  ´´´\n  - files: x\n\n  - [ ] b\n  ´´´\n":                      `[ ] |a "´´´\n- files: x\n\n- [ ] b\n´´´"`,
+		"- [ ] a\n  > files: x\n  - write tests: b":                               `[ ] |a "> files: x\n- write tests: b"`,
 		"- [!] a\n  - why blocked: no\n- Notes\n  - [ ] b":                        "[!] |a\n[ ] |b <a",
 	} {
 		if p := Parse(md(src)); outline(p) != md(want) || p.Problems != nil {

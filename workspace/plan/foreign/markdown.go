@@ -148,9 +148,14 @@ func (s *source) readChecklist(items []*plan.Item) {
 			numbered++
 		}
 	}
-	if s.format = "OpenSpec"; numbered > 0 && 3*numbered >= len(s.tasks) {
+	switch {
+	case numbered > 0 && 3*numbered >= len(s.tasks):
 		s.format = "spec-kit"
 		s.orderSpecKit()
+	case slices.ContainsFunc(s.tasks, func(t *task) bool { return t.id != "" }):
+		s.format = "OpenSpec"
+	default:
+		s.format = "checklist"
 	}
 }
 
