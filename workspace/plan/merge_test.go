@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -93,6 +95,62 @@ func TestApprovedProposalsGiveTheSupervisorsPlan(t *testing.T) {
 	for _, edited := range []string{strings.Replace(base, "check: x", "check: y", 1), bare} {
 		if _, err := Apply(edited, changes); !strings.Contains(fmt.Sprint(err), "T1 has changed") {
 			t.Errorf("a stale proposal gave %v", err)
+		}
+	}
+}
+
+// randomEdit returns a random list of drafts, and an edit of it.
+func randomEdit(r *rand.Rand, parent string, id *int) (base, edited []Draft) {
+	pick := func(options ...string) string { return options[r.IntN(len(options))] }
+	draft := func() Draft {
+		*id++
+		return Draft{ID: fmt.Sprint("T", *id), Title: fmt.Sprint("item ", *id), Context: pick("", "", "Words.", "- A note"), Fields: []Field{
+			{Key: "files", Value: pick("", "a/**", "a/b")}, {Key: "check", Value: pick("", "x")}, {Key: "unit", Value: pick("", "", "text_exact")},
+		}}
+	}
+	for range r.IntN(4) {
+		was, other := draft(), draft()
+		now := was
+		if parent == "" {
+			was.Children, now.Children = randomEdit(r, was.ID, id)
+		}
+		base = append(base, was)
+		switch r.IntN(6) {
+		case 0:
+			continue
+		case 1:
+			edited = append(edited, other)
+		case 2:
+			now.Fields = other.Fields
+		case 3:
+			now.Context, now.Title = other.Context, other.Title
+		}
+		edited = append(edited, now)
+	}
+	return base, edited
+}
+
+func TestMergeAndApprovalLoseNothingOfAnEdit(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	meaning := func(src string) (all []string) {
+		for _, item := range Parse(src).Items {
+			all = append(all, fmt.Sprintf("%s %q %q %d %v %v %v", item.ID, item.Title, item.Context, depth(item), values(item, "files"), values(item, "check"), values(item, "unit")))
+		}
+		slices.Sort(all)
+		return all
+	}
+	for range 500 {
+		was, now := randomEdit(r, "", new(int))
+		base, theirs := Parse("").Append(was...), Parse("").Append(now...)
+		merged := Merge(base, theirs, base, 1)
+		for _, item := range Parse(base).Items {
+			kept := Parse(merged.Text).Item(item.ID)
+			if kept == nil || kept.Title != item.Title || !subset(values(item, "check"), values(kept, "check")) || !slices.Equal(values(kept, "unit"), values(item, "unit")) {
+				t.Fatalf("%s was loosened:\n%s\nmerged:\n%s", item.ID, base, merged.Text)
+			}
+		}
+		if got, err := Apply(merged.Text, merged.Proposed); err != nil || !slices.Equal(meaning(got), meaning(theirs)) {
+			t.Fatalf("base:\n%s\ntheirs:\n%s\ngot %v %v:\n%s", base, theirs, merged.Problems, err, got)
 		}
 	}
 }

@@ -205,7 +205,7 @@ func BenchmarkParse(b *testing.B) {
 	for _, n := range []int{100, 1000, 10000} {
 		var src strings.Builder
 		for i := range n {
-			fmt.Fprintf(&src, "- [ ] T%d: Item\n  - files: f%d.go\n  - check: `go test`\n", i, i)
+			fmt.Fprintf(&src, "- [ ] T%d: Item\n  - files: f%d.go\n  - check: `go test`\n\n", i, i)
 		}
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {

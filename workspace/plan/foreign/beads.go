@@ -32,7 +32,7 @@ func (s *source) readBeads(src string) error {
 			beads = append(beads, b)
 		}
 	}
-	slices.SortStableFunc(beads, func(a, b bead) int { return cmp.Compare(a.Priority, b.Priority) })
+	slices.SortStableFunc(beads, func(a, b bead) int { return cmp.Compare(a.Priority.rank(), b.Priority.rank()) })
 	tasks, byID, parents := make([]*task, len(beads)), map[string]*task{}, map[*task]*task{}
 	for i, b := range beads {
 		tasks[i] = &task{id: b.ID, title: b.Title, mark: markOf(b.Status), section: "Beads", after: []string{},

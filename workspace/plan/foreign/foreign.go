@@ -62,12 +62,12 @@ func Import(w workspace.Workspace, file, tag string) (result Result, err error) 
 	s := source{file: filepath.Base(file)}
 	if abs, err := filepath.Abs(file); err == nil {
 		abs, _ = filepath.EvalSymlinks(abs)
+		if abs == w.Path(workspace.PlanFile) {
+			return result, errors.New("that is this workspace's own plan; name another tool's")
+		}
 		if rel, err := filepath.Rel(w.Dir, abs); err == nil && filepath.IsLocal(rel) {
 			s.file = rel
 		}
-	}
-	if s.file == workspace.PlanFile && w.Has(s.file) && sameText(w.Path(s.file), src) {
-		return result, errors.New("that is this workspace's own plan; name another tool's")
 	}
 	if err := s.read(text.LF(src), filepath.Base(filepath.Dir(file)), tag); err != nil {
 		return result, err
@@ -77,11 +77,6 @@ func Import(w workspace.Workspace, file, tag string) (result Result, err error) 
 		return edited, err
 	})
 	return result, err
-}
-
-func sameText(file, src string) bool {
-	own, _ := text.Read(file)
-	return own == src
 }
 
 // read tells the format by the content, since every tool's file names are only a habit.

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"centaur/workspace/plan"
@@ -33,6 +35,14 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	}
 	*s = scalar(data)
 	return nil
+}
+
+// rank returns a priority as a number, lowest first. Any that is no number comes last.
+func (s scalar) rank() float64 {
+	if n, err := strconv.ParseFloat(string(s), 64); err == nil {
+		return n
+	}
+	return math.Inf(1)
 }
 
 func markOf(status string) plan.Mark {
@@ -81,10 +91,9 @@ func (s *source) readJSON(src, tag string) error {
 
 func (s *source) readPRD(src string) error {
 	type story struct {
-		ID, Title, Description, AcceptanceCriteria, Notes scalar
-		Priority                                          float64
-		Passes                                            bool
-		DependsOn                                         []scalar
+		ID, Title, Description, AcceptanceCriteria, Notes, Priority scalar
+		Passes                                                      bool
+		DependsOn                                                   []scalar
 	}
 	var prd struct {
 		Project, Name, BranchName, Description scalar
@@ -94,7 +103,7 @@ func (s *source) readPRD(src string) error {
 		return err
 	}
 	s.format, s.name = "prd.json", string(cmp.Or(prd.Name, prd.Project, prd.BranchName, "User stories"))
-	slices.SortStableFunc(prd.UserStories, func(a, b story) int { return cmp.Compare(a.Priority, b.Priority) })
+	slices.SortStableFunc(prd.UserStories, func(a, b story) int { return cmp.Compare(a.Priority.rank(), b.Priority.rank()) })
 	isGraph := slices.ContainsFunc(prd.UserStories, func(u story) bool { return len(u.DependsOn) > 0 })
 	for _, u := range prd.UserStories {
 		t := &task{id: string(u.ID), title: string(u.Title), section: s.name, intro: string(prd.Description),
