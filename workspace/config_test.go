@@ -138,6 +138,6 @@ func TestSetConfigNeverResetsOrBreaksAFile(t *testing.T) {
 
 func BenchmarkParseConfig(b *testing.B) {
 	for b.Loop() {
-		ParseConfig(fullConfig)
+		_, _ = ParseConfig(fullConfig)
 	}
 }

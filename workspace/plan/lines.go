@@ -13,8 +13,9 @@ import (
 
 // The limits, far above any real plan.
 const (
-	maxDepth   = 16        // items within items
-	maxMarkers = 400       // columns of indentation and bullets that start a line
+	maxDepth   = 16  // items within items
+	maxMarkers = 400 // columns of indentation and bullets that start a line
+	maxLines   = 1_000_000
 	maxEdges   = 2_000_000 // dependencies between leaves
 )
 
@@ -95,7 +96,12 @@ func bulletOf(s string) string {
 // lines splits the source at LF, CRLF or CR, and has goldmark classify the lines.
 func (p *Plan) lines() []line {
 	source := []byte(p.src)
-	lines := make([]line, 0, strings.Count(p.src, "\n")+1)
+	count := max(strings.Count(p.src, "\n"), strings.Count(p.src, "\r"))
+	if count > maxLines {
+		p.errorf(1, 1, "limit", "the plan has more than %d lines", maxLines)
+		return nil
+	}
+	lines := make([]line, 0, count+1)
 	for start := 0; start < len(p.src); {
 		stop, end := len(p.src), len(p.src)
 		if i := strings.IndexAny(p.src[start:], "\r\n"); i >= 0 {

@@ -145,12 +145,27 @@ func TestMergeAndApprovalLoseNothingOfAnEdit(t *testing.T) {
 		merged := Merge(base, theirs, base, 1)
 		for _, item := range Parse(base).Items {
 			kept := Parse(merged.Text).Item(item.ID)
-			if kept == nil || kept.Title != item.Title || !subset(values(item, "check"), values(kept, "check")) || !slices.Equal(values(kept, "unit"), values(item, "unit")) {
+			if kept == nil || kept.Title != item.Title || !subset(values(item, "check"), values(kept, "check")) || limitsOf(kept).word("unit") != limitsOf(item).word("unit") {
 				t.Fatalf("%s was loosened:\n%s\nmerged:\n%s", item.ID, base, merged.Text)
 			}
 		}
 		if got, err := Apply(merged.Text, merged.Proposed); err != nil || !slices.Equal(meaning(got), meaning(theirs)) {
 			t.Fatalf("base:\n%s\ntheirs:\n%s\ngot %v %v:\n%s", base, theirs, merged.Problems, err, got)
 		}
+	}
+}
+
+func BenchmarkMerge(b *testing.B) {
+	for _, n := range []int{1000, 10000} {
+		var base, theirs strings.Builder
+		for i := range n {
+			fmt.Fprintf(&base, "- [ ] Item %d\n", i)
+			fmt.Fprintf(&theirs, "- [ ] Item %d\n  - files: f%[1]d.go\n- [ ] New %[1]d\n", i)
+		}
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				Merge(base.String(), theirs.String(), base.String(), 1)
+			}
+		})
 	}
 }

@@ -170,6 +170,7 @@ func TestProblems(t *testing.T) {
 		"<!-- old\n- [ ] a":                       `1:1: this comment is never closed`,
 		"<<<<<<< HEAD\n- [ ] a":                   `merge conflict`,
 		deep.String():                             `nest more than 16`,
+		strings.Repeat("\n", maxLines+1):          `more than 1000000 lines`,
 		wide.String():                             `more than 2000000 dependencies`,
 		strings.Repeat("> - ", 50000):             `more than 400 columns`,
 	} {
