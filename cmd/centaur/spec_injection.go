@@ -48,6 +48,10 @@ func injectionAgentCommand() *cli.Command {
 			switchFlag("remove", "go back to its defaults"),
 			jsonFlag(),
 		},
+		Before: cli.BeforeFunc(withConfig(1, 1, func(c *cli.Context, w workspace.Workspace, config workspace.Config) error {
+			_, err := defaultCategories(c, w, config)
+			return err
+		})),
 		Action: configure(1, 1, func(c *cli.Context, s *workspace.SpecInjection) {
 			role := s.Mapping[c.Args().First()]
 			if c.Bool("remove") {

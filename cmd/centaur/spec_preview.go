@@ -29,20 +29,27 @@ func specPreviewCommand() *cli.Command {
 	}
 }
 
-func previewInjection(c *cli.Context, w workspace.Workspace, config workspace.Config) error {
-	query := knowledge.Query{Role: c.Args().First(), Text: c.String("text"), Paths: listOf(c, "paths")}
-	role, err := prompts.Open(w, config).Role(query.Role)
-	_, mapped := config.SpecInjection.Mapping[query.Role]
-	switch defaults, _ := knowledge.MaestroAgent(query.Role); {
-	case err == nil:
-		query.Categories = role.Knowledge
-	case w.Has(workspace.RolesDir + "/" + query.Role + ".md"):
-		return err
-	case defaults != nil || mapped:
-		query.Categories = defaults
-	default:
-		warnOf(c, []string{err.Error(), "showing what every role gets"})
+// defaultCategories returns those of the role, or of the Maestro agent, that the first argument names.
+// An unknown name has none and earns a warning: its role may be written later.
+func defaultCategories(c *cli.Context, w workspace.Workspace, config workspace.Config) ([]string, error) {
+	name := c.Args().First()
+	role, err := prompts.Open(w, config).Role(name)
+	if err == nil || w.Has(workspace.RolesDir+"/"+name+".md") {
+		return role.Knowledge, err
 	}
+	categories, _ := knowledge.MaestroAgent(name)
+	if categories == nil {
+		warnOf(c, []error{err})
+	}
+	return categories, nil
+}
+
+func previewInjection(c *cli.Context, w workspace.Workspace, config workspace.Config) error {
+	categories, err := defaultCategories(c, w, config)
+	if err != nil {
+		return err
+	}
+	query := knowledge.Query{Role: c.Args().First(), Categories: categories, Text: c.String("text"), Paths: listOf(c, "paths")}
 	selection, err := knowledge.Select(w, config, query)
 	if err != nil {
 		return err

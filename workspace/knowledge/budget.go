@@ -174,6 +174,9 @@ func (e *Entry) block() string {
 
 func (e *Entry) specBlock() (title, body string) {
 	title, body = "Rule", e.Text
+	for strings.Contains(body, "\n\n\n\n") { // the text between entries has blank lines in their place
+		body = strings.ReplaceAll(body, "\n\n\n\n", "\n\n")
+	}
 	if !strings.HasPrefix(body, strings.TrimSuffix(e.Title, "…")) {
 		title += ": " + e.Title
 	}

@@ -3,7 +3,6 @@ package knowledge
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -27,7 +26,7 @@ func (f fields) list(keys ...string) []string {
 }
 
 // SplitList splits values at their commas, full-width ones too, except within the braces of a glob.
-// Blank items and repeats are left out.
+// Blank items are left out.
 func SplitList(values ...string) []string {
 	var items []string
 	for _, value := range values {
@@ -41,7 +40,7 @@ func SplitList(values ...string) []string {
 			}
 			return depth <= 0 && (r == ',' || r == '，' || r == '、')
 		}) {
-			if item = strings.Trim(strings.TrimSpace(item), "`"); item != "" && !slices.Contains(items, item) {
+			if item = strings.Trim(strings.TrimSpace(item), "`"); item != "" {
 				items = append(items, item)
 			}
 		}

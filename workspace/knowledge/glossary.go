@@ -27,7 +27,17 @@ func (p *page) terms() []Entry {
 		}
 		rest = rest[length:]
 	}
+	if at := slices.IndexFunc(p.lines, line.listsSomething); entries == nil && at >= 0 {
+		p.fail(p.lines[at].number, "glossary", "no term is read from this; write each as a heading `## Name` with its definition below")
+	}
 	return entries
+}
+
+// listsSomething reports whether the line is an item, a table's row or a heading below the second level.
+func (l line) listsSomething() bool {
+	level, _ := l.heading()
+	_, item := cutBullet(l.text)
+	return l.role == prose && (level > 2 || item || strings.HasPrefix(l.text, "|"))
 }
 
 func (p *page) term(name string, lines []line) Entry {
@@ -55,7 +65,7 @@ type Glossary []Entry
 func ReadGlossary(w workspace.Workspace, config workspace.Config) (Glossary, error) {
 	s := open(w, config)
 	terms := s.read(KindTerm)
-	if at := slices.IndexFunc(s.problems, func(p text.Problem) bool { return p.File == GlossaryFile }); at >= 0 {
+	if at := slices.IndexFunc(s.problems, func(p text.Problem) bool { return p.File == GlossaryFile && p.Rule != "glossary" }); at >= 0 {
 		s.problems[at].Warning = false
 	}
 	return terms, s.problems.Err()

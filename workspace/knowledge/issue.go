@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"centaur/workspace"
+	"centaur/workspace/proc"
 	"centaur/workspace/text"
 )
 
@@ -79,12 +80,9 @@ func Issues(w workspace.Workspace) ([]Issue, text.Problems) {
 	return issues, s.problems
 }
 
-// FindIssue returns the issue with an id, in any case, or with that number.
+// FindIssue returns the issue with an id, in any letter case.
 func FindIssue(w workspace.Workspace, id string) (Issue, error) {
 	issues, problems := Issues(w)
-	if number, err := strconv.Atoi(id); err == nil && !slices.ContainsFunc(issues, func(i Issue) bool { return i.ID == id }) {
-		id = issueID(number)
-	}
 	for _, issue := range issues {
 		if strings.EqualFold(issue.ID, id) {
 			return issue, nil
@@ -107,6 +105,7 @@ func FileIssue(w workspace.Workspace, found Issue) (id string, isNew bool, err e
 	if gist(found.Title) == "" {
 		return "", false, errors.New("an issue needs a title with a word in it")
 	}
+	found.Title, found.Body = proc.Mask(found.Title), proc.Mask(found.Body) // the file goes into git
 	found.gist = text.Hash(gist(text.Plain(found.Title)))[:10]
 	err = exclusively(w, func() error {
 		issues, _ := Issues(w)

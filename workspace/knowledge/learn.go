@@ -7,6 +7,7 @@ import (
 
 	"centaur/workspace"
 	"centaur/workspace/glob"
+	"centaur/workspace/proc"
 	"centaur/workspace/text"
 )
 
@@ -60,7 +61,7 @@ func Learn(w workspace.Workspace, lessons []string, task, evidence string, paths
 		}
 		var lines []string
 		for _, advice := range lessons[:min(len(lessons), maxLessons)] {
-			advice, _ = cutBullet(inert(advice, maxLesson))
+			advice, _ = cutBullet(inert(proc.Mask(advice), maxLesson))
 			if id := lessonID(advice); gist(advice) != "" && !known[id] {
 				l := lesson{text: advice, task: task, evidence: evidence, paths: paths, unseen: len(paths) > 0 && !anyExists(w, paths)}
 				lines, known[id] = append(lines, l.markdown()), true
@@ -140,15 +141,19 @@ func anyExists(w workspace.Workspace, paths []string) bool {
 // What a person wrote is never rewritten or retired.
 func revise(src string, change func(Entry, *lesson)) string {
 	entries, _ := Parse(workspace.LessonsFile, src)
-	for _, e := range slices.Backward(entries) {
+	var revised strings.Builder
+	first := 1 // the line at which what is left of src starts
+	for _, e := range entries {
 		if e.Retired || e.fields == nil {
 			continue
 		}
 		l := lessonOf(e)
 		before := l.markdown()
 		if change(e, &l); l.markdown() != before {
-			src = replaceLines(src, e.Line, e.EndLine, l.markdown()+"\n")
+			end := lineStart(src, e.EndLine-first+2)
+			revised.WriteString(replaceLines(src[:end], e.Line-first+1, e.EndLine-first+1, l.markdown()+"\n"))
+			src, first = src[end:], e.EndLine+1
 		}
 	}
-	return src
+	return revised.String() + src
 }

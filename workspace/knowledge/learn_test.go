@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"centaur/workspace"
+	"centaur/workspace/text"
 )
 
 const leap = "Leap seconds break the rounding of durations."
@@ -95,6 +96,26 @@ func TestALessonIsRetiredWithItsFiles(t *testing.T) {
 	given(0)
 	must(t, Learn(w, []string{leap}, "T9", "e9", []string{"b.go"}))
 	given(1)
+}
+
+func TestSecretsStayOutOfLessonsAndIssues(t *testing.T) {
+	w, key := project(t), "not-a-real-key"
+	t.Setenv("SERVICE_API_KEY", key)
+	must(t, Learn(w, []string{"Log in with " + key}, "T1", "e1", nil))
+	id, _, err := FileIssue(w, Issue{Title: "The log shows " + key, Body: key})
+	if must(t, err); strings.Contains(contents(t, w, "LESSONS.md")+contents(t, w, issuePath(id)), key) {
+		t.Error("the key was written")
+	}
+}
+
+func TestRecordChangesOnlyTheLessonsThatWereGiven(t *testing.T) {
+	const src = "# L\r\n- a <!-- lesson task=\"T1\"%s -->\r\n- b\r\n- c <!-- lesson task=\"T1\" -->\r\n- d\r\n  e <!-- lesson task=\"T1\"%[1]s -->\r\n\r\nend"
+	w := project(t, "LESSONS.md", fmt.Sprintf(src, ""))
+	must(t, Record(w, []string{lessonID("a"), lessonID("b"), lessonID("d e")}, "e1", true))
+	want := fmt.Sprintf(src, ` trials="+`+text.Hash("e1")[:6]+`"`)
+	if got := contents(t, w, "LESSONS.md"); got != want {
+		t.Errorf("got %q\nwant %q", got, want)
+	}
 }
 
 func TestALessonStaysOneInertLine(t *testing.T) {

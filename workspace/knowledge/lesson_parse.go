@@ -56,7 +56,7 @@ func blocks(lines []line) [][]line {
 	for i, l := range lines {
 		level, _ := l.heading()
 		_, item := cutBullet(l.text)
-		indented := strings.TrimLeft(l.text, " \t") != l.text
+		indented := startsWithSpace(l.text)
 		switch {
 		case level > 0, l.rule(), l.role == comment && !indented:
 			end(i)

@@ -24,7 +24,10 @@ type Imported struct {
 	Skipped  []string `json:"skipped"`
 }
 
-const maestroDir = ".workflow"
+const (
+	maestroDir  = ".workflow"
+	maestroHint = "Add entries with: `/spec-add learning <description>`" // in every new learnings.md, and no rule
+)
 
 // MaestroFolder returns the .workflow folder that dir is or holds.
 func MaestroFolder(dir string) (folder workspace.Workspace, ok bool) {
@@ -78,6 +81,7 @@ func (m *importer) decode(name, src string, into any) bool {
 func (m *importer) specs() error {
 	for _, f := range slices.Concat(m.from.below(m.from.resolve("specs")), m.from.below(m.from.resolve("collab/specs"))) {
 		src, ok := m.read(f)
+		src = strings.Replace(src, maestroHint, "", 1)
 		target := specPath(strings.TrimPrefix(f.path, "collab/"))
 		entries, problems := Parse(target, src)
 		switch {

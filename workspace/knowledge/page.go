@@ -3,6 +3,8 @@ package knowledge
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/adrg/frontmatter"
 	"go.yaml.in/yaml/v3"
@@ -130,10 +132,15 @@ func cutBullet(s string) (string, bool) {
 	if afterDigits := strings.TrimLeft(s, "0123456789"); afterDigits != s {
 		markers, rest = ".)", afterDigits
 	}
-	if len(rest) < 2 || !strings.Contains(markers, rest[:1]) || rest[1] != ' ' && rest[1] != '\t' {
+	if rest == "" || !strings.Contains(markers, rest[:1]) || !startsWithSpace(rest[1:]) {
 		return s, false
 	}
 	return strings.TrimSpace(rest[1:]), true
+}
+
+func startsWithSpace(s string) bool {
+	first, _ := utf8.DecodeRuneInString(s)
+	return unicode.IsSpace(first)
 }
 
 func (p *page) fail(number int, rule, format string, args ...any) {
@@ -146,7 +153,7 @@ func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
 func (l line) heading() (int, string) {
 	trimmed := strings.TrimLeft(l.text, " ")
 	title := strings.TrimLeft(trimmed, "#")
-	if l.role != prose || title == trimmed || title != "" && strings.TrimSpace(title[:1]) != "" {
+	if l.role != prose || title == trimmed || title != "" && !startsWithSpace(title) {
 		return 0, ""
 	}
 	return len(trimmed) - len(title), strings.TrimSpace(title)

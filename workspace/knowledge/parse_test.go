@@ -72,7 +72,7 @@ func TestParseRefusesWhatCouldLoseARule(t *testing.T) {
 
 func TestParseLessonsAndTerms(t *testing.T) {
 	lessons, _ := Parse("LESSONS.md", "# Lessons\n\nA paragraph\non two lines.\n\n* One <!-- lesson task=\"T1\" paths=\"a.go\" check=\"rm x\" -->\n"+
-		"1. Two\n   - nested\n\n   ```\n   - code\n   ```\n- ~~Three~~\n")
+		"1.\u00a0Two\n   - nested\n\n   ```\n   - code\n   ```\n- ~~Three~~\n")
 	if got, want := outline(lessons), `3-4 learning||A paragraph on two lines.|"A paragraph\non two lines."
 6-6 learning||One|"One"
 7-12 learning||Two - nested `+"``` - code ```|\"Two\\n   - nested\\n\\n   ```\\n   - code\\n   ```\""+`
@@ -85,6 +85,9 @@ func TestParseLessonsAndTerms(t *testing.T) {
 	terms, _ := Parse(GlossaryFile, "# Glossary\nIntro\n## Tenant\n- **Aliases:** org，租户\n- tier: core\n\nA customer.\n\n## Seat\nA login.\n")
 	if got := outline(terms); got != "3-7 ||Tenant|\"A customer.\"\n9-10 ||Seat|\"A login.\"" || !slices.Equal(terms[0].Aliases, []string{"org", "租户"}) {
 		t.Errorf("got %s, %q", got, terms[0].Aliases)
+	}
+	if _, problems := Parse(GlossaryFile, "# Glossary\n- Tenant: a customer\n"); !strings.Contains(problems.Error(), ":2:1: no term is read") {
+		t.Errorf("a glossary written as a list gave %q", problems)
 	}
 }
 

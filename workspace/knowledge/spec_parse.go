@@ -148,7 +148,7 @@ func (p *page) failIfSwallowed() {
 func (l line) opensSpec() bool {
 	trimmed := strings.TrimSpace(l.text)
 	return l.role == prose && len(trimmed) >= len(openTag) && strings.EqualFold(trimmed[:len(openTag)], openTag) &&
-		(len(trimmed) == len(openTag) || strings.ContainsRune(" \t>\u00a0\u3000", []rune(trimmed[len(openTag):])[0]))
+		(len(trimmed) == len(openTag) || trimmed[len(openTag)] == '>' || startsWithSpace(trimmed[len(openTag):]))
 }
 
 // closesSpec returns where the line has a closing tag that is not quoted as code, or -1.
