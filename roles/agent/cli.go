@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -143,6 +144,9 @@ func (c cli) judge(call Call, t *transcript, ran proc.Result, ended bool) Result
 
 // decode reads an event as far as it fits: a field of an unexpected type does not hide the others.
 func decode(line []byte, event any) bool {
+	if !bytes.HasPrefix(line, []byte("{")) {
+		return false
+	}
 	var mismatch *json.UnmarshalTypeError
 	err := json.Unmarshal(line, event)
 	return err == nil || errors.As(err, &mismatch)

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,22 +16,44 @@ import (
 )
 
 // eachCLI runs a test in isolation for each real CLI, with a confined call in an empty folder.
+// The shared temporary folder is closed, as it partly is when a workspace lies in it.
 func eachCLI(t *testing.T, names []string, test func(t *testing.T, call Call)) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			if !agenttest.Isolated(t) {
 				return
 			}
-			tree, protected := filepath.Join(os.Getenv("HOME"), "tree"), t.TempDir()
+			tree := filepath.Join(os.Getenv("HOME"), "tree")
 			if err := os.Mkdir(tree, 0o777); err != nil {
 				t.Fatal(err)
 			}
 			test(t, Call{
 				Agent: name, Model: agenttest.Model(name), Prompt: "Do the task.", OnActivity: func(line string) { t.Log(line) },
-				Proc: proc.Cmd{Dir: tree, Timeout: 3 * time.Minute, Sandbox: &proc.Sandbox{Write: []string{tree}, Protect: []string{protected}}},
+				Proc: proc.Cmd{Dir: tree, Timeout: 3 * time.Minute, Sandbox: &proc.Sandbox{Write: []string{tree}, Protect: []string{os.TempDir()}}},
 			})
 		})
 	}
+}
+
+func TestRealWorkerHasShellAndEditor(t *testing.T) {
+	eachCLI(t, agenttest.CLIs, func(t *testing.T, call Call) {
+		input := fmt.Sprintf(`{"file_path": %q, "content": "edited\n"}`, call.Proc.Dir+"/b")
+		edit := map[string]agenttest.Reply{
+			"claude":   {Tool: "Write", Input: input},
+			"codex":    {Shell: "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: b\n+edited\n*** End Patch\nEOF"},
+			"gemini":   {Tool: "write_file", Input: input},
+			"qwen":     {Tool: "write_file", Input: input},
+			"opencode": {Tool: "write", Input: strings.Replace(input, "file_path", "filePath", 1)},
+		}
+		turns := []agenttest.Reply{{Shell: "cat > a <<EOF\nshell\nEOF"}, edit[call.Agent], {Text: "Done."}}
+		agenttest.Serve(t, func(r agenttest.Request) agenttest.Reply { return turns[min(len(r.Results), 2)] })
+		result := mustEnd(t, call, Answered)
+		a, _ := os.ReadFile(call.Proc.Dir + "/a")
+		b, _ := os.ReadFile(call.Proc.Dir + "/b")
+		if string(a)+string(b) != "shell\nedited\n" || result.Answer != "Done." || result.Usage.Tokens() != 360 || len(result.Tools) != 2 {
+			t.Errorf("files %q and %q after %+v", a, b, result)
+		}
+	})
 }
 
 // A refusal ends a call without the CLI's own retries, which go on for minutes.

@@ -25,6 +25,8 @@ func isSecretName(name string) bool {
 	switch words[len(words)-1] {
 	case "FILE", "PATH", "DIR", "SOCK", "NAME", "TYPE":
 		return false
+	case "PASS", "PAT", "AUTH", "PWD":
+		return name != "PWD"
 	}
 	return !strings.HasPrefix(name, "GIT_CONFIG_KEY_") && slices.ContainsFunc(words, func(word string) bool {
 		for _, ending := range []string{"KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIALS"} {
@@ -32,7 +34,7 @@ func isSecretName(name string) bool {
 				return true
 			}
 		}
-		return word == "PASS" || word == "PAT" || word == "AUTH" || word == "PWD" && len(words) > 1
+		return false
 	})
 }
 

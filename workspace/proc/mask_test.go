@@ -13,7 +13,7 @@ func TestWhatIsSecret(t *testing.T) {
 		"OPENAI_API_KEY=" + value: true, "github_token=" + value: true, "PGPASSWORD=" + value: true, "AWS_SECRET_ACCESS_KEY=" + value: true,
 		"DB_PASS=" + value + "\n": true, "DATABASE_URL=postgres://me:" + value + "@db/app": true,
 		"PWD=" + value: false, "SSH_AUTH_SOCK=" + value: false, "TOKEN_FILE=" + value: false, "GIT_AUTHOR_EMAIL=" + value: false,
-		"GIT_CONFIG_KEY_0=" + value: false, "MAX_TOKENS=" + value: false, "USE_TOKEN=abc": false,
+		"GIT_CONFIG_KEY_0=" + value: false, "MAX_TOKENS=" + value: false, "AUTH_MODE=" + value: false, "USE_TOKEN=abc": false,
 	} {
 		if got := secretsIn([]string{entry}).mask(value) != value; got != want {
 			t.Errorf("%q masked: %v", entry, got)

@@ -110,6 +110,7 @@ func (c Cmd) await(ctx context.Context, cmd *exec.Cmd, tag mark, streams *stream
 		}
 	}
 	family{leader: cmd.Process.Pid, marked: func(m mark) bool { return m == tag }}.end()
+	_ = cmd.Process.Kill() // it is gone by now, unless the process table cannot be read
 	<-exited
 	result.Exit = exitCode(cmd.ProcessState)
 	if result.Exit == 0 && (result.TimedOut || err != nil) {
