@@ -23,7 +23,9 @@ func checkCanFail(p *pass) {
 	}
 }
 
-func lastSucceeds(list []*syntax.Stmt) bool { return len(list) == 0 || succeeds(list[len(list)-1], false) }
+func lastSucceeds(list []*syntax.Stmt) bool {
+	return len(list) == 0 || succeeds(list[len(list)-1], false)
+}
 
 // succeeds reports whether a statement always exits 0. A piped one reads another's output.
 func succeeds(s *syntax.Stmt, piped bool) bool {
