@@ -1,0 +1,104 @@
+package contract
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"centaur/workspace"
+	"centaur/workspace/proc"
+)
+
+// A Stage says why a check was run.
+type Stage string
+
+// The stages.
+const (
+	OnTree     Stage = "tree"   // on the files that would land
+	OnBase     Stage = "base"   // before any work
+	BeforeWork Stage = "before" // on the base plus the diff's tests, where it has to fail
+	WithHidden Stage = "hidden" // with the hidden tests laid over the tree
+	Guarding   Stage = "guard"  // with the tests as they were at the base
+)
+
+// A Result is one run of a check.
+type Result struct {
+	workspace.Check `json:"check"`
+
+	Evidence string        `json:"evidence,omitempty"` // the Runner's name for this run
+	Exit     int           `json:"exit"`
+	TimedOut bool          `json:"timed_out,omitempty"`
+	Output   string        `json:"output,omitempty"`  // bounded
+	Changed  []string      `json:"changed,omitempty"` // the tracked files that it changed
+	Report   []byte        `json:"report,omitempty"`  // its JUnit XML
+	Took     time.Duration `json:"took"`
+
+	// A Verification fills these in.
+	Stage   Stage    `json:"stage,omitempty"`
+	Failure string   `json:"failure,omitempty"` // why the run counts against the work; "" if it does not
+	Tests   []string `json:"tests,omitempty"`   // the tests to blame, where they are known
+}
+
+// UnmarshalJSON reads all of a Result, where the method of the embedded Check would read only that.
+func (r *Result) UnmarshalJSON(data []byte) error {
+	type fields Result
+	return json.Unmarshal(data, &struct {
+		*fields
+		UnmarshalJSON struct{} `json:"-"`
+	}{fields: (*fields)(r)})
+}
+
+// Passed reports whether the command exited 0 in time and left the tracked files alone.
+func (r Result) Passed() bool { return r.fault() == "" }
+
+func (r Result) fault() string {
+	switch {
+	case r.TimedOut:
+		return "timed out"
+	case r.Exit != 0:
+		return fmt.Sprintf("failed with exit code %d", r.Exit)
+	case len(r.Changed) > 0:
+		return "changed tracked files, which a check must not do: " + some(r.Changed)
+	}
+	return ""
+}
+
+// A Runner runs one check on exactly the files of a git tree. It may answer from a cache.
+type Runner func(ctx context.Context, tree string, check workspace.Check) (Result, error)
+
+// maxReport is the largest JUnit report, in bytes, that is read.
+const maxReport = 64 << 20
+
+// RunCheck runs a check with `sh -c` in dir. base carries the environment, the sandbox, the log
+// folder, and the time-out of a check that states none. Changed is left for the caller to measure.
+func RunCheck(ctx context.Context, dir string, check workspace.Check, base proc.Cmd) (Result, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return Result{}, err
+	}
+	defer root.Close()
+	if check.JUnit != "" {
+		_ = root.Remove(check.JUnit) // an earlier run's report must not speak for this one
+	}
+	base.Argv, base.Dir = []string{"sh", "-c", check.Run}, dir
+	base.Timeout = cmp.Or(time.Duration(check.Timeout), base.Timeout)
+	ran, err := proc.Run(ctx, base)
+	result := Result{Check: check, Exit: ran.Exit, TimedOut: ran.TimedOut, Output: ran.Output, Took: ran.Took}
+	if info, absent := root.Stat(check.JUnit); absent == nil && info.Mode().IsRegular() && info.Size() <= maxReport {
+		result.Report, _ = root.ReadFile(check.JUnit) // without a report, the check fails
+	}
+	return result, err
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const most = 10
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

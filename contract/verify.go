@@ -1,0 +1,173 @@
+package contract
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"centaur/workspace"
+	"centaur/workspace/git"
+)
+
+// A Verification judges the difference between two git trees against a task.
+// It believes only the trees, and runs nothing except through Run.
+type Verification struct {
+	Repo       *git.Repo
+	Workspace  workspace.Workspace
+	Config     workspace.Config
+	Task       Task
+	Base, Tree string // tree ids
+	Run        Runner
+	Holdout    bool // use the task's hidden tests, if it has any
+}
+
+// Verify measures the diff against the contract, and then runs the task's checks, the project's
+// checks and the hidden tests. It stops at the first of these that fails. The error is for trouble
+// that is not the work's fault.
+func (v Verification) Verify(ctx context.Context) (Report, error) {
+	j, err := v.begin(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	if j.report.Violations, err = j.violations(); err != nil || j.report.Violations != nil {
+		return j.report, err
+	}
+	if err := j.loadHidden(); err != nil {
+		return j.report, err
+	}
+	for _, stage := range []func(duty) error{j.checkTree, j.checkBefore, j.checkHidden} {
+		for _, d := range j.duties {
+			if err := stage(d); err != nil || !j.report.Passed() {
+				return j.report, err
+			}
+		}
+	}
+	return j.report, nil
+}
+
+// CheckBase runs the project's checks on Base, except those that the task lists: to make them pass
+// may be the task. A suite whose JUnit report names its failing tests may be red.
+func (v Verification) CheckBase(ctx context.Context) (Report, error) {
+	j := &judging{Verification: v, ctx: ctx, duties: v.allDuties()}
+	for _, d := range j.duties {
+		if d.ofTask {
+			continue
+		}
+		if err := j.record(j.attempt(OnBase, v.Base, d)); err != nil || !j.report.Passed() {
+			return j.report, err
+		}
+	}
+	return j.report, nil
+}
+
+// A duty is a command that the task, the project or both list as a check.
+type duty struct {
+	workspace.Check
+	ofTask, ofProject bool
+}
+
+// allDuties returns the task's checks and then the project's, each command once.
+func (v Verification) allDuties() (duties []duty) {
+	for i, check := range slices.Concat(v.Task.Checks, v.Config.Checks) {
+		at := slices.IndexFunc(duties, func(d duty) bool { return d.Run == check.Run })
+		if at < 0 {
+			at, duties = len(duties), append(duties, duty{Check: check, ofTask: i < len(v.Task.Checks)})
+		}
+		d := &duties[at]
+		d.Before, d.Timeout = cmp.Or(d.Before, check.Before), cmp.Or(d.Timeout, check.Timeout)
+		d.ofProject = d.ofProject || i >= len(v.Task.Checks)
+	}
+	return duties
+}
+
+// A judging is one call of Verify, Guard or CheckBase.
+type judging struct {
+	Verification
+	ctx    context.Context
+	duties []duty
+	hidden []git.Change
+	suites map[string]suite // the base's tests, by command
+	report Report
+}
+
+func (v Verification) begin(ctx context.Context) (*judging, error) {
+	changes, err := v.Repo.Diff(v.Base, v.Tree)
+	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return workspace.IsControl(v.local(c.Path)) })
+	return &judging{Verification: v, ctx: ctx, duties: v.allDuties(), report: Report{Changes: changes}}, err
+}
+
+// local returns a path of the repository as the contract would name it.
+func (v Verification) local(path string) string {
+	within, _ := v.Repo.Within(path)
+	return within
+}
+
+func (j *judging) record(result Result, err error) error {
+	if err == nil {
+		j.report.Results = append(j.report.Results, result)
+	}
+	return err
+}
+
+// attempt runs a check and judges it. A project's check that fails gets one more try.
+func (j *judging) attempt(stage Stage, tree string, d duty) (Result, error) {
+	result, err := j.once(stage, tree, d)
+	if err != nil || result.Failure == "" || !d.ofProject || result.Changed != nil {
+		return result, err
+	}
+	if result, err = j.once(stage, tree, d); err == nil && result.Failure == "" && !slices.Contains(j.report.Flaky, d.Run) {
+		j.report.Flaky = append(j.report.Flaky, d.Run)
+	}
+	return result, err
+}
+
+func (j *judging) once(stage Stage, tree string, d duty) (Result, error) {
+	result, err := j.Run(j.ctx, tree, d.Check)
+	result.Check, result.Stage, result.Failure = d.Check, stage, result.fault()
+	if err == nil && d.JUnit != "" && !result.TimedOut && result.Changed == nil {
+		err = j.compareSuite(&result)
+	}
+	result.Report = nil
+	return result, err
+}
+
+// checkTree runs a check on the files that would land, unless all that it selects is hidden.
+func (j *judging) checkTree(d duty) error {
+	result, err := j.attempt(OnTree, j.Tree, d)
+	if err == nil && j.hidden != nil && result.Failure != "" && j.lacked(result, j.hidden) {
+		return nil
+	}
+	return j.record(result, err)
+}
+
+// checkBefore makes sure that a `before: fail` check fails without the work.
+func (j *judging) checkBefore(d duty) error {
+	if d.Before != "fail" || !d.ofTask {
+		return nil
+	}
+	tests, err := j.testsOntoBase()
+	if err != nil {
+		return err
+	}
+	tree, err := j.Repo.Edit(j.Base, append(tests, j.hidden...))
+	if err != nil {
+		return err
+	}
+	result, err := j.once(BeforeWork, tree, d)
+	const where = "on the base plus the diff's tests"
+	switch {
+	case result.TimedOut:
+		result.Failure = "timed out " + where + ", which is not the failure that `before: fail` asks for"
+	case result.Exit == 126 || result.Exit == 127:
+		result.Failure = fmt.Sprintf("could not be started %s (exit code %d), which is not the failure that `before: fail` asks for", where, result.Exit)
+	case result.Exit == 0 || result.Failure == "":
+		result.Failure = "also passes " + where + ", so it proves nothing; add a test that fails without the change"
+	default:
+		result.Failure = ""
+	}
+	if result.Tests = nil; j.hidden != nil {
+		result.Output, result.Changed = "", nil
+	}
+	return j.record(result, err)
+}
