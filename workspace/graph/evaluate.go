@@ -55,11 +55,20 @@ func (g *Graph) compute(file int, ref Ref) value {
 	case opMember:
 		return g.member(file, g.evaluate(file, e.A), e.Name)
 	case opResult:
-		return g.result(g.evaluate(file, e.A), e.B)
+		return g.result(g.called(file, e.A), e.B)
 	case opElement, opKey:
 		return g.element(g.evaluate(file, e.A), e.Op == opKey)
 	}
 	return value{is: isShape, id: id{file, ref}}
+}
+
+// called evaluates the callee of a call. A CommonJS module that is called is what it exports.
+func (g *Graph) called(file int, ref Ref) value {
+	v := g.evaluate(file, ref)
+	if v.is == isModule {
+		return g.exported(file, v.files, "default", visited{})
+	}
+	return v
 }
 
 // definition returns a symbol's type, or what a type is defined as.
@@ -115,7 +124,7 @@ func (g *Graph) element(of value, key bool) value {
 // level by level, so the nearest declaration wins.
 func (g *Graph) member(from int, of value, name string) value {
 	if of.is == isModule {
-		return g.exported(from, of.files, name, map[int]bool{})
+		return g.exported(from, of.files, name, visited{})
 	}
 	missing := value{}
 	for queue, steps := []value{of}, 0; len(queue) > 0 && steps < maxDepth; queue, steps = queue[1:], steps+1 {
@@ -132,6 +141,9 @@ func (g *Graph) member(from int, of value, name string) value {
 			continue
 		}
 		facts := g.Facts(v.id.file)
+		if e := facts.expr(v.id.index); e.Op == opFunction { // a property, or a field named as its getter is
+			queue = append(queue, g.evaluate(v.id.file, e.A))
+		}
 		for e := facts.expr(v.id.index); e.Op == opField || e.Op == opEmbedded; e = facts.expr(e.B) {
 			if e.Name == name {
 				return g.evaluate(v.id.file, e.A)
@@ -147,11 +159,11 @@ func (g *Graph) member(from int, of value, name string) value {
 // method returns the method that a type itself declares under a name.
 func (g *Graph) method(from int, owner id, name string) value {
 	s := g.symbol(owner)
-	if s.Kind != KindType && s.Kind != KindClass {
+	language := languageOf(g.Paths[owner.file])
+	if s.Kind != KindType && s.Kind != KindClass && language != script { // where any object may have methods
 		return value{}
 	}
 	full := s.Name + "." + name
-	language := languageOf(g.Paths[owner.file])
 	if language == golang {
 		return g.choose(from, g.declared(full, g.siblings(owner.file)))
 	}

@@ -47,15 +47,17 @@ type Symbol struct {
 
 // The kinds of symbol. An entry of project knowledge has its own kind, such as "spec".
 const (
-	KindPackage  = "package"
-	KindFile     = "file"
-	KindFunction = "function"
-	KindMethod   = "method"
-	KindAbstract = "abstract" // a method of an interface
-	KindType     = "type"
-	KindClass    = "class" // a type that is called to make one
-	KindValue    = "value"
-	KindSection  = "section"
+	KindPackage   = "package"
+	KindFile      = "file"
+	KindFunction  = "function"
+	KindMethod    = "method"
+	KindAbstract  = "abstract"  // a method of an interface
+	KindPrototype = "prototype" // of a C function, to which no edge leads
+	KindTest      = "test"      // a function in a Rust file's own tests
+	KindType      = "type"
+	KindClass     = "class" // a type that is called to make one
+	KindValue     = "value"
+	KindSection   = "section"
 )
 
 // FullName is the symbol's name, after its owner's if it has one.
@@ -67,7 +69,7 @@ func (s Symbol) FullName() string {
 }
 
 func (s Symbol) callable() bool {
-	return s.Kind == KindFunction || s.Kind == KindMethod || s.Kind == KindAbstract || s.Kind == KindClass
+	return s.Kind == KindFunction || s.Kind == KindMethod || s.Kind == KindAbstract || s.Kind == KindTest || s.Kind == KindClass
 }
 
 // wholeFile stands where the index of a symbol would, for the file itself.
@@ -165,6 +167,7 @@ const (
 	keyImports  = "i:"
 	keyRenames  = "r:" // imports a member under another name
 	keyLinks    = "l:" // alone: has links
+	keyPromises = "p:" // has a prototype
 	keyEntry    = "e:"
 	keyModule   = "m:"
 	keyFile     = "f:"
@@ -174,15 +177,18 @@ const (
 // Each has a colon, which no search term has.
 func (f *Facts) Keys(file string, add func(prefix, name string)) {
 	add(keyFile, stem(file))
-	if f.Package != "" && languageOf(file) == noLanguage {
+	if f.Package != "" && languageOf(file) != golang {
 		add(keyModule, f.Package)
 	}
 	for _, s := range f.Symbols {
-		if !isMarkdown(file) {
+		switch {
+		case s.Kind == KindPrototype:
+			add(keyPromises, s.Name)
+		case s.Owner != "":
 			add(keyDeclares, s.FullName())
-		}
-		if s.Owner != "" {
 			add(keyDeclares+".", s.Name)
+		case !isMarkdown(file):
+			add(keyDeclares, s.Name)
 		}
 	}
 	for _, c := range f.Calls {

@@ -1,3 +1,5 @@
+//go:build !cgo
+
 package graph
 
 // Lacks names the languages that have no graph in this build; they are still searched.
@@ -5,4 +7,4 @@ func Lacks() []string {
 	return []string{"Python", "JavaScript", "TypeScript", "Rust", "Java", "C", "C++", "Ruby"}
 }
 
-func parseWithGrammar(_, _ string) *Facts { return &Facts{} }
+func readSyntax(_, _ string) *syntax { return nil }

@@ -57,6 +57,9 @@ func (n Node) String() string {
 // File returns the number of the node's file.
 func (n Node) File() int { return n.id.file }
 
+// IsTest reports whether the node is a test, or part of one.
+func (n Node) IsTest() bool { return n.Kind == KindTest || IsTest(n.Path) }
+
 // An Edge leads from the declaration of one node to that of another.
 type Edge struct {
 	Kind  string `json:"kind"`

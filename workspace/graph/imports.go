@@ -125,17 +125,10 @@ func (g *Graph) scriptFile(name string) []int {
 
 // javaModule finds a class, or else a package.
 func (g *Graph) javaModule(folder, name string) []int {
-	name = strings.ReplaceAll(name, ".", "/")
-	if files := g.ending(folder, name+".java", nil); files != nil {
+	if files := g.ending(folder, strings.ReplaceAll(name, ".", "/")+".java", nil); files != nil {
 		return files
 	}
-	var files []int
-	for file, p := range g.Paths {
-		if strings.HasSuffix(p, ".java") && strings.HasSuffix("/"+path.Dir(p), "/"+name) {
-			files = append(files, file)
-		}
-	}
-	return files
+	return g.having(keyModule + name)
 }
 
 // rustFolder returns the folder that holds the submodules of a Rust file.

@@ -57,12 +57,16 @@ func (g *Graph) namesOf(at id) []string {
 		return names
 	}
 	for i := 0; i < len(names); i++ {
-		for _, file := range g.having(keyRenames + names[i]) {
+		files := g.having(keyRenames + names[i])
+		if names[i] == "default" { // which half of all files may import from somewhere
+			files = slices.Sorted(maps.Keys(g.couldImport(at.file)))
+		}
+		for _, file := range files {
 			for _, renamed := range g.Facts(file).Imports {
 				if renamed.Member != names[i] || slices.Contains(names, renamed.Name) {
 					continue
 				}
-				if v := g.imported(file, renamed.Name, map[int]bool{}); v.is == isSymbol && (v.id == at || slices.Contains(v.variants, at)) {
+				if v := g.imported(file, renamed.Name, visited{}); v.is == isSymbol && (v.id == at || slices.Contains(v.variants, at)) {
 					names = append(names, renamed.Name)
 				}
 			}
@@ -151,7 +155,7 @@ func (g *Graph) Impact(n Node, depth int) []Reach {
 					continue
 				}
 				guessed[e.From.id] = guesses
-				reached = append(reached, Reach{e.From, level, IsTest(e.From.Path), guesses})
+				reached = append(reached, Reach{e.From, level, e.From.IsTest(), guesses})
 				callers[e.From.id.file] = append(callers[e.From.id.file], e.From)
 			}
 		}

@@ -14,6 +14,9 @@ type place struct {
 
 // module returns the files, in order, that an import in a file names; none if it is foreign.
 func (g *Graph) module(file int, name string) []int {
+	if name == thisFile {
+		return []int{file}
+	}
 	from := g.Paths[file]
 	key := place{languageOf(from), path.Dir(from), name}
 	if key.language == rust {
@@ -40,9 +43,9 @@ func (g *Graph) findModule(p place) []int {
 	case java:
 		return g.javaModule(p.folder, p.name)
 	case ruby:
-		return g.besideOrAnywhere(p.folder, strings.TrimSuffix(p.name, ".rb")+".rb")
+		return g.rubyFile(p.folder, strings.TrimSuffix(p.name, ".rb")+".rb")
 	default:
-		return g.besideOrAnywhere(p.folder, p.name)
+		return g.header(p.folder, p.name)
 	}
 }
 
@@ -106,7 +109,14 @@ func (g *Graph) folder(folder string, language language) []int {
 	return files
 }
 
-func (g *Graph) besideOrAnywhere(folder, name string) []int {
+func (g *Graph) rubyFile(folder, name string) []int {
+	if strings.HasPrefix(name, "./") {
+		return g.first(path.Join(folder, name))
+	}
+	return g.ending(folder, name, func(root string) bool { return slices.Contains([]string{".", "lib", "test", "spec"}, path.Base(root)) })
+}
+
+func (g *Graph) header(folder, name string) []int {
 	if files := g.first(path.Join(folder, name)); files != nil {
 		return files
 	}
@@ -119,9 +129,14 @@ func (g *Graph) withImplementations(module []int) []int {
 		return module
 	}
 	header := g.Paths[module[0]]
+	key := place{noLanguage, header, ""}
+	if known := g.modules[key]; known != nil {
+		return known
+	}
 	for _, extension := range []string{".c", ".cc", ".cpp", ".cxx"} {
 		module = slices.Concat(module, g.ending(path.Dir(header), stem(header)+extension, nil))
 	}
+	g.modules[key] = module
 	return module
 }
 
@@ -132,7 +147,7 @@ func submodule(file string, i Import) string {
 		return i.Module + "::" + i.Member
 	case language == python && strings.HasSuffix(i.Module, "."):
 		return i.Module + i.Member
-	case language == python, language == java:
+	case language == python:
 		return i.Module + "." + i.Member
 	}
 	return i.Module
@@ -173,8 +188,10 @@ func (g *Graph) moduleWords(file int) []string {
 	name := strings.TrimSuffix(stem(p), ".d")
 	words := []string{"", strings.TrimPrefix(path.Ext("."+name), ".")}
 	if languageOf(p) == java || slices.Contains([]string{"index", "__init__", "mod", "lib"}, name) {
-		folder := path.Base(strings.TrimSuffix(path.Dir(p), "/src"))
-		words = append(words, folder, strings.ReplaceAll(folder, "-", "_"))
+		words = append(words, path.Base(path.Dir(p)))
+	}
+	if manifest := g.first(path.Dir(p) + "/../Cargo.toml"); manifest != nil && name == "lib" {
+		words = append(words, g.Facts(manifest[0]).Package)
 	}
 	return words
 }

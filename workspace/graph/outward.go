@@ -36,7 +36,7 @@ func (g *Graph) All() iter.Seq[Edge] {
 		for file := range g.Paths {
 			edges := g.From(g.File(file))
 			for _, e := range edges {
-				if e.Kind == Calls && IsTest(e.From.Path) && !IsTest(e.To.Path) {
+				if e.Kind == Calls && e.From.IsTest() && !e.To.IsTest() {
 					edges = append(edges, Edge{Kind: Tests, From: g.File(file), To: g.File(e.To.id.file), Guess: e.Guess})
 				}
 			}
@@ -56,7 +56,7 @@ func (g *Graph) All() iter.Seq[Edge] {
 func (g *Graph) ImportsOf(file int) []Edge {
 	var edges []Edge
 	for _, i := range g.Facts(file).Imports {
-		if module := g.importedFiles(file, i); module != nil && (len(module) > 1 || module[0] != file) {
+		if module := g.importedFiles(file, i); module != nil && (languageOf(g.Paths[file]) == golang || !slices.Contains(module, file)) {
 			edges = append(edges, g.importEdge(file, module))
 		}
 	}
@@ -86,10 +86,7 @@ func (g *Graph) appendCalls(edges []Edge, file int, call Call) []Edge {
 			edges = append(edges, Edge{Calls, g.node(id{file, call.From}), g.node(callee), guess, call.Line})
 		}
 	}
-	v := g.evaluate(file, call.Callee)
-	if v.is == isModule { // module.exports = function …
-		v = g.exported(file, v.files, "default", map[int]bool{})
-	}
+	v := g.called(file, call.Callee)
 	guesses := v.variants
 	if v.is == isSymbol {
 		add(v.id, v.unsure)

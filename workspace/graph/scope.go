@@ -7,28 +7,51 @@ import (
 	"strings"
 )
 
+// visited holds the names that a search has tried in each file, since modules may pass names on in a circle.
+type visited map[fileName]bool
+
+type fileName struct {
+	file int
+	name string
+}
+
 // lookUp returns what a name means at the top of a file.
 func (g *Graph) lookUp(file int, name string) value {
-	if v := g.imported(file, name, map[int]bool{}); v.is != isUnknown {
+	if v := g.imported(file, name, visited{}); v.is != isUnknown {
 		return v
 	}
 	if found := g.declared(name, g.siblings(file)); found != nil {
 		return g.choose(file, found)
 	}
-	if v := g.inherited(file, name, map[int]bool{}); v.is != isUnknown {
+	if v := g.inherited(file, name, visited{}); v.is != isUnknown {
 		return v
 	}
-	if language := languageOf(g.Paths[file]); language == clike || language == ruby { // one name space for the whole program
-		if found := g.declaredIn(language, name); len(found) == 1 && g.symbol(found[0]).Kind != KindFunction {
-			return g.choose(file, found)
+	switch language := languageOf(g.Paths[file]); language {
+	case clike, ruby:
+		return g.global(file, language, name)
+	case rust: // crate, super, or another crate
+		if files := g.module(file, name); files != nil {
+			return value{is: isModule, files: files}
 		}
-		return value{}
 	}
 	return value{is: isForeign}
 }
 
+// global finds a name in a language whose programs have one name space. That a function is the only
+// one of its name in the tree proves little, unless a header promises it.
+func (g *Graph) global(file int, language language, name string) value {
+	if len(g.having(keyDeclares+name)) > 4*maxGuesses {
+		return value{}
+	}
+	found := g.declaredIn(language, name)
+	if len(found) != 1 || g.symbol(found[0]).Kind == KindFunction && g.having(keyPromises+name) == nil {
+		return value{}
+	}
+	return g.choose(file, found)
+}
+
 // imported returns what an import of a file binds to a name.
-func (g *Graph) imported(file int, name string, seen map[int]bool) value {
+func (g *Graph) imported(file int, name string, seen visited) value {
 	for _, i := range g.namedImports(file) {
 		if i.Name != name {
 			continue
@@ -38,7 +61,11 @@ func (g *Graph) imported(file int, name string, seen map[int]bool) value {
 			if v := g.exported(file, files, i.Member, seen); v.is != isUnknown {
 				return v
 			}
-			files = g.module(file, submodule(g.Paths[file], i))
+			if inner := g.module(file, submodule(g.Paths[file], i)); files == nil || inner != nil && !slices.Equal(inner, files) {
+				files = inner
+			} else if i.Member != "default" { // which, failing that, is a CommonJS module itself
+				return value{}
+			}
 		}
 		if files == nil {
 			return value{is: isForeign}
@@ -49,7 +76,7 @@ func (g *Graph) imported(file int, name string, seen map[int]bool) value {
 }
 
 // inherited looks for a name in the modules of which a file imports everything.
-func (g *Graph) inherited(file int, name string, seen map[int]bool) value {
+func (g *Graph) inherited(file int, name string, seen visited) value {
 	for _, i := range g.Facts(file).Imports {
 		if i.Name == Everything {
 			if v := g.exported(file, g.withImplementations(g.module(file, i.Module)), name, seen); v.is != isUnknown {
@@ -61,15 +88,19 @@ func (g *Graph) inherited(file int, name string, seen map[int]bool) value {
 }
 
 // exported returns what a module declares under a name, or passes on from another.
-func (g *Graph) exported(from int, module []int, name string, seen map[int]bool) value {
+func (g *Graph) exported(from int, module []int, name string, seen visited) value {
 	if found := g.declared(name, module); found != nil {
 		return g.choose(from, found)
 	}
 	for _, file := range module {
-		if language := languageOf(g.Paths[file]); language == golang || language == java || seen[file] {
+		language := languageOf(g.Paths[file])
+		if language == java && len(module) == 1 { // a static import
+			return g.choose(from, g.declared(stem(g.Paths[file])+"."+name, module))
+		}
+		if language == golang || language == java || seen[fileName{file, name}] {
 			continue
 		}
-		seen[file] = true
+		seen[fileName{file, name}] = true
 		if v := g.imported(file, name, seen); v.is != isUnknown {
 			return v
 		}
@@ -117,6 +148,9 @@ func (g *Graph) appendNamed(found []id, file int, name string) []id {
 	dot := strings.LastIndexByte(name, '.')
 	owner, own := name[:max(0, dot)], name[dot+1:]
 	for i, s := range g.Facts(file).Symbols {
+		if s.Kind == KindPrototype {
+			continue
+		}
 		if s.Name == own && (dot != 0 && s.Owner == owner || dot == 0 && s.Owner != "") || s.Name == name && s.Owner == "" {
 			found = append(found, id{file, i})
 		}

@@ -24,7 +24,7 @@ func (v *View) WorkerHints(scope []string, task string) (hints []Hint) {
 	}
 	var callers, tests []graph.Edge
 	for _, e := range calls {
-		if v.kind(e.From.File()) == KindTest {
+		if e.From.IsTest() {
 			tests = append(tests, e)
 		} else if !slices.Contains(files, e.From.File()) {
 			callers = append(callers, e)
@@ -118,7 +118,7 @@ func (v *View) describeTests(files []int, calls []graph.Edge) (lines []string) {
 	names := map[string][]string{}
 	for _, e := range calls {
 		known, listed := names[e.From.Path]
-		if v.kind(e.From.File()) != KindTest {
+		if !e.From.IsTest() {
 			continue
 		}
 		if !listed {

@@ -1,0 +1,158 @@
+package graph
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"centaur/workspace/text"
+)
+
+func graphOf(sources map[string]string) *Graph {
+	paths, keys := slices.Sorted(maps.Keys(sources)), map[string][]int{}
+	facts := make([]*Facts, len(paths))
+	for file, p := range paths {
+		facts[file] = Parse(p, sources[p])
+		facts[file].Keys(p, func(prefix, name string) { keys[prefix+name] = slices.Compact(append(keys[prefix+name], file)) })
+	}
+	return New(Files{paths, func(file int) *Facts { return facts[file] }, func(key string) []int { return keys[key] }})
+}
+
+// readCase returns the files of an archive in testdata, and the edges that it expects.
+func readCase(t testing.TB, name string) (sources map[string]string, edges []string) {
+	archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txtar"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	sources = map[string]string{}
+	for _, f := range archive.Files[1:] {
+		sources[f.Name] = string(f.Data)
+	}
+	return sources, strings.Split(strings.TrimSpace(string(archive.Files[0].Data)), "\n")
+}
+
+func label(n Node) string {
+	if n.Name == n.Path {
+		return n.Path
+	}
+	return n.Path + ":" + n.Name
+}
+
+func cases() []string {
+	if Lacks() != nil {
+		return []string{"go", "documents"}
+	}
+	return []string{"go", "documents", "python", "script", "rust", "java", "c", "ruby"}
+}
+
+func TestEdges(t *testing.T) {
+	for _, name := range cases() {
+		t.Run(name, func(t *testing.T) {
+			sources, want := readCase(t, name)
+			var got []string
+			for e := range graphOf(sources).All() {
+				if e.Kind != Declares {
+					got = append(got, fmt.Sprint(label(e.From), " ", e.Kind, " ", label(e.To), map[bool]string{true: " ?"}[e.Guess]))
+				}
+			}
+			if slices.Sort(got); !slices.Equal(got, want) {
+				missing := slices.DeleteFunc(slices.Clone(want), func(e string) bool { return slices.Contains(got, e) })
+				t.Errorf("missing %q\nunexpected %q", missing, slices.DeleteFunc(got, func(e string) bool { return slices.Contains(want, e) }))
+			}
+		})
+	}
+}
+
+// To reads only the files that keys point it to, and must still find every edge that From does.
+func TestToAgreesWithFrom(t *testing.T) {
+	for _, name := range cases() {
+		sources, _ := readCase(t, name)
+		for e := range graphOf(sources).All() {
+			if e.Kind != Declares && e.Kind != Tests && !slices.Contains(graphOf(sources).To(e.To), e) {
+				t.Errorf("%s: To(%s) lacks %s from %s", name, e.To, e.Kind, e.From)
+			}
+		}
+	}
+}
+
+func TestFind(t *testing.T) {
+	sources, _ := readCase(t, "go")
+	documents, _ := readCase(t, "documents")
+	maps.Copy(sources, documents)
+	g := graphOf(sources)
+	for name, want := range map[string]string{
+		"Open":                "store/store.go:Open",
+		"db.Open":             "store/store.go:Open",
+		"store.Store.All":     "store/store.go:Store.All",
+		"(*Store).All":        "store/store.go:Store.All",
+		"Save":                "store/store.go:Saver.Save store/store.go:Store.Save",
+		"lock":                "store/lock_unix.go:lock store/lock_windows.go:lock",
+		"lock_unix.go:lock":   "store/lock_unix.go:lock",
+		"app/main.go:16":      "app/main.go:main",
+		"./app/main.go":       "app/main.go",
+		"price.go":            "shop/price.go",
+		"i1":                  ".centaur/issues/I1.md:Prices round down",
+		"prices round down":   ".centaur/issues/I1.md:Prices round down",
+		"os.Open":             "",
+		"app/main.go:Missing": "",
+		"":                    "",
+	} {
+		var got []string
+		for _, n := range g.Find(name) {
+			got = append(got, label(n))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("Find(%q) = %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestImpactFollowsCallersAndCarriesGuesses(t *testing.T) {
+	sources, _ := readCase(t, "go")
+	g := graphOf(sources)
+	for start, guess := range map[string]bool{"lock_unix.go:lock": false, "lock_windows.go:lock": true} {
+		reached := g.Impact(g.Find(start)[0], 2)
+		if want := (Reach{g.Find("TestOpen")[0], 2, true, guess}); !slices.Contains(reached, want) {
+			t.Errorf("Impact(%s) = %v, which lacks %v", start, reached, want)
+		}
+		if near := g.Impact(g.Find(start)[0], 1); len(near) != 1 {
+			t.Errorf("Impact(%s) at depth 1 = %v, want Open alone", start, near)
+		}
+	}
+}
+
+func TestCirclesEnd(t *testing.T) {
+	g := graphOf(map[string]string{
+		"a.go": "package p\ntype A B\ntype B A\ntype C struct{ *C }\nvar x, y = y.f(), x.g()\nfunc F(a A, c C) { a.m(); c.m(); x.m(); F() }",
+		"a.py": "from b import *\nfrom b import f\nclass A(A):\n  def m(self): self.n(); f(); g()",
+		"b.py": "from a import *\nfrom a import f",
+	})
+	calls := slices.DeleteFunc(slices.Collect(g.All()), func(e Edge) bool { return e.Kind != Calls })
+	if len(calls) != 1 || calls[0].From != calls[0].To {
+		t.Errorf("calls = %v, want F's of itself", calls)
+	}
+}
+
+// Any text, under any name, gives edges between lines that it has.
+func FuzzParse(f *testing.F) {
+	for _, name := range cases() {
+		sources, _ := readCase(f, name)
+		for p, src := range sources {
+			f.Add(filepath.Ext(p), src)
+			f.Add(filepath.Ext(p), src[:len(src)*2/3])
+		}
+	}
+	f.Fuzz(func(t *testing.T, extension, src string) {
+		src = text.LF(src)
+		for e := range graphOf(map[string]string{"a" + filepath.Ext(extension): src}).All() {
+			if lines := strings.Count(src, "\n") + 1; e.To.Line < 1 || e.To.Line > lines || e.To.End > lines || e.At > lines {
+				t.Errorf("%#v is outside the %d lines", e, lines)
+			}
+		}
+	})
+}
