@@ -17,14 +17,39 @@ import (
 	"centaur/workspace/text"
 )
 
-// loadHidden stores the files under .centaur/holdout/ID, as changes to lay over a tree.
-func (j *judging) loadHidden() error {
+// loadHidden finds the files under .centaur/holdout/ID, as changes to lay over a tree.
+func (j *judging) loadHidden() (err error) {
 	dir := path.Join(workspace.HoldoutDir, j.Task.ID)
-	if !j.Holdout || !plan.ValidID(j.Task.ID) || !j.Workspace.Has(dir) {
+	if !j.Holdout || !plan.ValidID(j.Task.ID) {
 		return nil
 	}
+	if j.HoldoutAtBase {
+		err = j.loadHiddenAtBase(dir)
+	}
+	if err == nil && j.hidden == nil && j.Workspace.Has(dir) {
+		err = j.storeHidden(dir)
+	}
+	if err == nil && j.hidden != nil && j.duties == nil {
+		return fmt.Errorf("%s holds hidden tests, but no check would run them\nnext: add a check to the task or to %s", dir, workspace.ConfigFile)
+	}
+	return err
+}
+
+func (j *judging) loadHiddenAtBase(dir string) error {
+	folder, err := j.Repo.Lookup(j.Base, j.Repo.Prefix+dir)
+	if err != nil || folder.Mode != git.Folder {
+		return err
+	}
+	files, err := j.Repo.Files(folder.ID)
+	for _, f := range files {
+		j.hidden = append(j.hidden, git.Change{Path: j.Repo.Prefix + f.Path, New: f.Entry})
+	}
+	return err
+}
+
+func (j *judging) storeHidden(dir string) error {
 	files := os.DirFS(j.Workspace.Path(dir))
-	err := fs.WalkDir(files, ".", func(name string, d fs.DirEntry, err error) error {
+	return fs.WalkDir(files, ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() {
 			return err
 		}
@@ -43,10 +68,6 @@ func (j *judging) loadHidden() error {
 		j.hidden = append(j.hidden, git.Change{Path: j.Repo.Prefix + name, New: entry})
 		return err
 	})
-	if err == nil && j.hidden != nil && j.duties == nil {
-		return fmt.Errorf("%s holds hidden tests, but no check would run them\nnext: add a check to the task or to %s", dir, workspace.ConfigFile)
-	}
-	return err
 }
 
 func (j *judging) checkHidden(d duty) error {

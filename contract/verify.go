@@ -20,6 +20,8 @@ type Verification struct {
 	Base, Tree string // tree ids
 	Run        Runner
 	Holdout    bool // use the task's hidden tests, if it has any
+	// HoldoutAtBase prefers the hidden tests that Base holds to the workspace's, which the change may have edited.
+	HoldoutAtBase bool
 }
 
 // Verify measures the diff against the contract, and then runs the task's checks, the project's

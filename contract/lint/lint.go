@@ -4,24 +4,23 @@ package lint
 
 import (
 	"fmt"
-	"io/fs"
 	"slices"
 	"strconv"
 
 	"centaur/contract"
 	"centaur/workspace"
+	"centaur/workspace/plan"
+	"centaur/workspace/schema"
 	"centaur/workspace/text"
 )
 
 // An Env is what the rules know of the workspace. The zero Env works.
 type Env struct {
 	Checks []workspace.Check // the project's
-	Files  *Listing          // nil: no advice about paths that nearly exist
-}
+	// Resolve returns an error unless there is a "chain" or a "role" of that name. It may be nil.
+	Resolve func(key, name string) error
 
-// NewEnv returns the Env of a workspace whose files are those of fsys.
-func NewEnv(fsys fs.FS, config workspace.Config) Env {
-	return Env{Checks: config.Checks, Files: newListing(fsys)}
+	files *listing // nil: no advice about paths that nearly exist
 }
 
 // Task applies the rules to a task. What is wrong with its spelling comes from reading it.
@@ -32,13 +31,48 @@ func Task(t contract.Task, env Env) text.Problems {
 	if t.Score != "" {
 		p.commands = append(p.commands, command{value{t.Score, []string{"score"}}, false})
 	}
-	p.apply(checkID, checkUnit, checkOverlap, checkScope, checkHasChecks)
-	p.apply(valueRules...)
+	p.apply(checkID, checkNames, checkUnit, checkOverlap, checkScope, checkHasChecks)
+	p.apply(checkPaths, checkNearMisses, checkShell, checkCanFail)
 	return p.problems
 }
 
-// valueRules judge paths and commands wherever they stand.
-var valueRules = []func(*pass){checkPaths, checkNearMisses, checkShell, checkCanFail}
+// taskFile lints the text of a task's file.
+func taskFile(src string, env Env) text.Problems {
+	t, problems := contract.Parse(workspace.TaskFile, src)
+	return append(problems, withoutGaps(Task(t, env), problems != nil)...)
+}
+
+// planFile lints the text of a plan, and the contract of each item that is still to run.
+func planFile(src string, env Env) text.Problems {
+	p := plan.Parse(src)
+	all := p.Problems
+	for _, item := range p.Items {
+		if len(item.Children) == 0 && !item.Mark.Finished() {
+			t, problems := contract.FromItem(item)
+			all = append(append(all, problems...), withoutGaps(Task(t, env), problems != nil || !t.Whole())...)
+		}
+	}
+	return all
+}
+
+// configFile lints the text of a project.json.
+func configFile(src string, env Env) text.Problems {
+	config, problems := workspace.ParseConfig(src)
+	doc, _ := schema.JSON(workspace.ConfigFile, src)
+	p := pass{Env: env, task: contract.Contract{Checks: config.Checks}, locate: doc.Problem, commands: commands(config.Checks)}
+	p.patterns = slices.Concat(patterns("always_allowed", config.AlwaysAllowed), patterns("tests", config.Tests))
+	for _, setup := range patterns("setup", config.Setup) {
+		p.commands = append(p.commands, command{setup, false})
+	}
+	p.apply(checkPaths, checkNearMisses, checkShell, checkCanFail)
+	return append(problems, p.problems...)
+}
+
+// withoutGaps drops the warnings about what a contract lacks, if it is known to be incomplete:
+// part of it could not be read, or the supervisor has yet to write it.
+func withoutGaps(problems text.Problems, incomplete bool) text.Problems {
+	return slices.DeleteFunc(problems, func(p text.Problem) bool { return incomplete && (p.Rule == "no-scope" || p.Rule == "no-checks") })
+}
 
 // A pass is one task, or project.json, on its way through the rules.
 type pass struct {

@@ -16,8 +16,8 @@ const (
 	maxVisited = 500_000 // entries that all walks visit together
 )
 
-// A Listing is a workspace's folders, each read once and only if a rule asks. It is not safe for concurrent use.
-type Listing struct {
+// A listing is a workspace's folders, each read once and only if a rule asks. It is not safe for concurrent use.
+type listing struct {
 	fsys    fs.FS
 	folders map[string]*folder
 	found   map[string]finding // by pattern
@@ -25,8 +25,8 @@ type Listing struct {
 	visited int
 }
 
-func newListing(fsys fs.FS) *Listing {
-	return &Listing{fsys: fsys, folders: map[string]*folder{}, found: map[string]finding{}}
+func newListing(fsys fs.FS) *listing {
+	return &listing{fsys: fsys, folders: map[string]*folder{}, found: map[string]finding{}}
 }
 
 type folder struct {
@@ -35,7 +35,7 @@ type folder struct {
 	slips   map[string]string // each name, by each of its slips
 }
 
-func (l *Listing) folder(dir string) *folder {
+func (l *listing) folder(dir string) *folder {
 	if l.folders[dir] == nil {
 		entries, _ := fs.ReadDir(l.fsys, dir) // what cannot be read gives no advice
 		f := &folder{entries: entries, names: map[string]bool{}}
@@ -92,7 +92,7 @@ const (
 )
 
 // search looks for a match of pattern below dir.
-func (l *Listing) search(dir, pattern string) finding {
+func (l *listing) search(dir, pattern string) finding {
 	if _, asked := l.found[pattern]; !asked {
 		matched := false
 		complete := l.walk(dir, func(name string) bool { matched = glob.Match(pattern, name); return !matched })
@@ -107,7 +107,7 @@ func (l *Listing) search(dir, pattern string) finding {
 }
 
 // onlyPathNamed returns the one path whose base name this is, or "".
-func (l *Listing) onlyPathNamed(name string) string {
+func (l *listing) onlyPathNamed(name string) string {
 	if l.named == nil {
 		l.named = map[string]string{}
 		l.walk(".", func(found string) bool {
@@ -124,7 +124,7 @@ func (l *Listing) onlyPathNamed(name string) string {
 
 // walk visits the paths below dir, nearest first, until visit returns false or a bound is reached.
 // It reports whether it saw them all, hidden folders and dependencies aside.
-func (l *Listing) walk(dir string, visit func(name string) bool) bool {
+func (l *listing) walk(dir string, visit func(name string) bool) bool {
 	limit := min(l.visited+maxListed, maxVisited)
 	for todo := []string{dir}; len(todo) > 0; todo = todo[1:] {
 		for _, entry := range l.folder(todo[0]).entries {

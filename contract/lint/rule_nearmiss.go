@@ -11,17 +11,17 @@ import (
 // Matching nothing is no fault by itself: a task may add files.
 func checkNearMisses(p *pass) {
 	for _, pattern := range p.patterns {
-		if p.Files == nil || faultOf(pattern.text) != "" {
+		if p.files == nil || faultOf(pattern.text) != "" {
 			continue
 		}
-		if meant := p.Files.meant(pattern.text); meant != "" {
+		if meant := p.files.meant(pattern.text); meant != "" {
 			p.warnf("near-miss", pattern.at, "%q matches nothing; did you mean %q?", pattern.text, meant)
 		}
 	}
 }
 
 // meant returns what a pattern that matches nothing was probably meant to be, or "".
-func (l *Listing) meant(pattern string) string {
+func (l *listing) meant(pattern string) string {
 	names := strings.Split(glob.Clean(pattern), "/")
 	dir, fixed := ".", 0
 	for ; fixed < len(names) && glob.Literal(names[fixed]); fixed++ {
@@ -48,7 +48,7 @@ func (l *Listing) meant(pattern string) string {
 }
 
 // meantName looks for the name that is missing from dir: under another spelling, or in another folder.
-func (l *Listing) meantName(dir, name, rest string) string {
+func (l *listing) meantName(dir, name, rest string) string {
 	if near := l.folder(dir).near(name); near != "" {
 		return path.Join(dir, near, rest)
 	}
