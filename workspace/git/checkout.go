@@ -46,6 +46,13 @@ func (c *Checkout) git(input string, args ...string) (string, error) {
 	return run(cmd, input)
 }
 
+// unlock waits for a git that a killed run left at work on the index, or else removes its lock.
+func (c *Checkout) unlock() {
+	if lock := c.index() + ".lock"; c.tree == "" && !awaitGone(lock) {
+		_ = os.Remove(lock)
+	}
+}
+
 // Touch notes that something has run in the checkout and may have changed it.
 func (c *Checkout) Touch() { c.clean = false }
 
@@ -54,17 +61,13 @@ func (c *Checkout) Tree() string { return c.tree }
 
 // Fill makes the files exactly those of tree, apart from ignored and spared ones.
 func (c *Checkout) Fill(tree string) error {
-	if c.tree == "" {
-		if err := os.MkdirAll(c.Dir, 0o700); err != nil {
-			return err
-		}
-		if lock := c.index() + ".lock"; !awaitGone(lock) {
-			_ = os.Remove(lock)
-		}
+	c.unlock()
+	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
+		return err
 	}
 	err := c.fill(tree)
 	if err != nil { // whatever ran here broke it
-		if err = errors.Join(c.Wipe(), os.MkdirAll(c.Dir, 0o700)); err == nil {
+		if err = errors.Join(c.wipe(), os.MkdirAll(c.Dir, 0o700)); err == nil {
 			err = c.fill(tree)
 		}
 	}
@@ -157,6 +160,7 @@ func (c *Checkout) Spare() error {
 // Snapshot stores the files as they are and returns their tree. Ignored files stay out unless forced
 // names them. A repository that was made in a subfolder is dissolved, so that its files are judged.
 func (c *Checkout) Snapshot(forced ...string) (string, error) {
+	c.unlock()
 	changed, untracked, err := c.scan()
 	nested := slices.IndexFunc(untracked, func(name string) bool { return strings.HasSuffix(name, "/") })
 	if err == nil && nested >= 0 {
@@ -179,16 +183,21 @@ func (c *Checkout) Snapshot(forced ...string) (string, error) {
 	return c.tree, err
 }
 
-// Wipe removes the checkout, with all that was installed in it.
-func (c *Checkout) Wipe() error {
+// wipe removes the checkout, with all that was installed in it.
+func (c *Checkout) wipe() error {
 	c.tree, c.clean, c.Spared = "", false, nil
-	_ = filepath.WalkDir(c.home, func(name string, d fs.DirEntry, _ error) error {
+	return RemoveAll(c.home)
+}
+
+// RemoveAll removes a folder of checkouts, whatever the tools that ran there have left.
+func RemoveAll(dir string) error {
+	_ = filepath.WalkDir(dir, func(name string, d fs.DirEntry, _ error) error {
 		if d != nil && d.IsDir() {
 			_ = os.Chmod(name, 0o700) // tools leave read-only folders
 		}
 		return nil
 	})
-	return os.RemoveAll(c.home)
+	return os.RemoveAll(dir)
 }
 
 // fillSubmodules writes the files of each submodule that the person has checked out.

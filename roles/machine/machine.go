@@ -1,0 +1,224 @@
+// Package machine carries out calls and checks in private trees.
+//
+// A call is a function of a git tree and a prompt, and a check of a git tree and a command, so
+// neither knows anything of the cycle. To run checks for a contract.Verification:
+//
+//	m, err := machine.Open(w, repo)
+//	defer m.Close()
+//	run := func(ctx context.Context, tree string, check workspace.Check) (contract.Result, error) {
+//		return m.Check(ctx, machine.Check{Place: machine.Place{Head: baseCommit, Tree: tree, Config: config}, Check: check})
+//	}
+package machine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"centaur/contract"
+	"centaur/roles/agent"
+	"centaur/workspace"
+	"centaur/workspace/git"
+	"centaur/workspace/proc"
+	"centaur/workspace/text"
+)
+
+// A Place says on what files a step runs, and under which rules.
+type Place struct {
+	Task     string           `json:"task"`
+	Evidence string           `json:"evidence"` // names its folder of logs; "" keeps none
+	Branch   string           `json:"branch"`
+	Head     string           `json:"head"` // the commit that git shows the files against
+	Tree     string           `json:"tree"`
+	NoTags   bool             `json:"no_tags,omitempty"` // history must stay out of sight
+	Config   workspace.Config `json:"config"`
+}
+
+// A Call asks an agent to play a role in a place.
+type Call struct {
+	Place
+	Agent    string   `json:"agent"`
+	Model    string   `json:"model,omitempty"`
+	Role     string   `json:"role"`
+	Attempt  int      `json:"attempt"`
+	Prompt   string   `json:"prompt"`
+	ReadOnly bool     `json:"read_only,omitempty"` // its edits are not wanted
+	MCP      []string `json:"mcp,omitempty"`
+
+	OnActivity func(string) `json:"-"`
+}
+
+// Called is what came of a call.
+type Called struct {
+	agent.Result
+	Tree    string `json:"tree"`              // the files that it left, kept under AttemptRef if they differ
+	Machine string `json:"machine,omitempty"` // where it ran, if not here
+}
+
+// A Check runs a command in a place.
+type Check struct {
+	Place
+	Check workspace.Check `json:"check"`
+}
+
+// AttemptRefs is the prefix of the refs that keep attempts.
+const AttemptRefs = "refs/centaur/attempts/"
+
+// AttemptRef names the commit that keeps what a call wrote. Its parent is what the call started from.
+func AttemptRef(task, evidence string) string { return AttemptRefs + task + "/" + evidence }
+
+// Local is this machine. It is safe for concurrent use, also beside other processes on the same workspace.
+type Local struct {
+	w    workspace.Workspace
+	repo *git.Repo
+	home string // holds a folder for each seat
+
+	loan     func() (git.Loan, error)
+	included func() ([]string, error)
+
+	mu    sync.Mutex
+	seats []*seat
+}
+
+// Trees returns the folder under which all private trees lie. Deleting it while nothing runs loses nothing.
+func Trees() (string, error) {
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("no folder for the agents' trees: %w; set HOME or XDG_STATE_HOME", err)
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	return filepath.Join(state, "centaur", "trees"), nil
+}
+
+// Open returns the machine for a workspace. It makes trees only as they are needed.
+func Open(w workspace.Workspace, repo *git.Repo) (*Local, error) {
+	trees, err := Trees()
+	return &Local{
+		w: w, repo: repo, home: filepath.Join(trees, text.Hash(w.Dir)[:12]),
+		loan: sync.OnceValues(repo.Loan), included: sync.OnceValues(repo.Own().Included),
+	}, err
+}
+
+// Close frees the trees for other processes. They stay on disk, to be used again.
+func (m *Local) Close() {
+	for _, s := range m.seats {
+		_ = s.lock.Close()
+	}
+}
+
+// Discard closes the machine and removes its trees.
+func (m *Local) Discard() error {
+	m.Close()
+	return git.RemoveAll(m.home)
+}
+
+// Call makes a call. If the context ends first, what the agent had written is kept all the same.
+func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
+	s, err := m.take(agentSeat, c.Tree)
+	if err != nil {
+		return Called{}, err
+	}
+	defer m.release(s)
+	cmd, err := m.prepareCall(ctx, s, c)
+	if err != nil {
+		return Called{}, err
+	}
+	cmd.Timeout, cmd.Idle = time.Duration(c.Config.CallTimeout), time.Duration(c.Config.IdleTimeout)
+	result, err := agent.Run(ctx, agent.Call{
+		Agent: c.Agent, Config: m.w.Agent(c.Config, c.Agent), Model: c.Model, Role: c.Role, Task: c.Task, Attempt: c.Attempt,
+		Prompt: c.Prompt, ReadOnly: c.ReadOnly, MCP: c.MCP, Proc: cmd, OnActivity: c.OnActivity,
+	})
+	called := Called{Result: result, Tree: c.Tree}
+	if !c.ReadOnly {
+		var keepErr error
+		called.Tree, keepErr = m.keep(s, c.Place)
+		err = errors.Join(err, keepErr)
+	}
+	return called, err
+}
+
+// prepareCall fills a seat for an agent. A setup that fails there is left for the agent to mend:
+// in a new project there may be nothing to set up yet.
+func (m *Local) prepareCall(ctx context.Context, s *seat, c Call) (proc.Cmd, error) {
+	cmd, failed, err := m.prepare(ctx, s, c.Place)
+	if failed != nil && c.OnActivity != nil {
+		c.OnActivity("setup failed: " + failed.Run)
+	}
+	return cmd, err
+}
+
+// keep snapshots a seat and, if the files are not those that the place had, keeps them under a ref.
+func (m *Local) keep(s *seat, at Place) (string, error) {
+	documents := make([]string, len(workspace.Documents))
+	for i, name := range workspace.Documents {
+		documents[i] = m.repo.Prefix + name
+	}
+	tree, err := s.Snapshot(documents...)
+	if err != nil || tree == at.Tree {
+		return tree, err
+	}
+	commit, err := m.repo.Keep(tree, at.Head, "Attempt "+at.Evidence)
+	if err != nil {
+		return "", err
+	}
+	return tree, m.repo.SetRef(AttemptRef(at.Task, at.Evidence), commit)
+}
+
+// Check runs a check in a tree that no agent has touched. If setup fails there, so does the check.
+func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
+	s, err := m.take(checkSeat, c.Tree)
+	if err != nil {
+		return contract.Result{}, err
+	}
+	defer m.release(s)
+	cmd, failed, err := m.prepare(ctx, s, c.Place)
+	if err != nil {
+		return contract.Result{}, err
+	}
+	if failed != nil {
+		failed.Output = "The project's setup failed: " + failed.Run + "\n" + failed.Output
+		failed.Check, failed.Evidence = c.Check, c.Evidence
+		return *failed, nil
+	}
+	result, err := contract.RunCheck(ctx, cmd.Dir, c.Check, forCheck(cmd, c.Config))
+	if err != nil {
+		return result, err
+	}
+	result.Evidence = c.Evidence
+	result.Changed, err = s.Sweep()
+	return result, err
+}
+
+func forCheck(cmd proc.Cmd, config workspace.Config) proc.Cmd {
+	cmd.NoModelKeys, cmd.Timeout = true, time.Duration(config.CheckTimeout)
+	// Python would trust bytecode of a file that was replaced within the same second.
+	cmd.Env = append(cmd.Env, "PYTHONDONTWRITEBYTECODE=1")
+	return cmd
+}
+
+// command says where and how confined a program runs in a seat.
+func (m *Local) command(s *seat, at Place) (proc.Cmd, error) {
+	cmd := proc.Cmd{
+		Dir:     filepath.Join(s.Dir, m.repo.Prefix),
+		Owner:   s.home,
+		Sandbox: &proc.Sandbox{Write: []string{s.Dir}, Protect: []string{m.repo.Root, m.repo.CommonDir, filepath.Dir(m.home)}},
+	}
+	if at.Evidence != "" {
+		cmd.LogDir = m.w.Path(workspace.LogsDir, at.Evidence)
+	}
+	for _, folder := range at.Config.Writable {
+		folder = m.w.Abs(folder)
+		if rel, err := filepath.Rel(m.repo.Root, folder); err == nil && filepath.IsLocal(rel) {
+			return cmd, fmt.Errorf(`"writable" in %s names %s, which is in the repository; agents and checks write to their own copy of it`, workspace.ConfigFile, folder)
+		}
+		cmd.Sandbox.Write = append(cmd.Sandbox.Write, folder)
+	}
+	return cmd, nil
+}

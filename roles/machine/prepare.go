@@ -1,0 +1,171 @@
+package machine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"centaur/contract"
+	"centaur/workspace"
+	"centaur/workspace/git"
+	"centaur/workspace/proc"
+)
+
+// prepare makes a seat hold a place's files, set up and ready, and marks it busy.
+// failed is the setup command that did not pass, if there is one.
+func (m *Local) prepare(ctx context.Context, s *seat, at Place) (cmd proc.Cmd, failed *contract.Result, err error) {
+	if cmd, err = m.command(s, at); err != nil {
+		return cmd, nil, err
+	}
+	if err := m.fill(s, at); err != nil {
+		return cmd, nil, err
+	}
+	if m.needsSetup(s, at) {
+		// Whatever setup leaves is no attempt, so until it is over the mark names no evidence.
+		if err := s.markBusy(Place{}); err != nil {
+			return cmd, nil, err
+		}
+		if failed, err = m.setUp(ctx, s, at, cmd); err != nil {
+			return cmd, nil, err
+		}
+	}
+	s.Touch()
+	return cmd, failed, s.markBusy(Place{Task: at.Task, Evidence: at.Evidence, Head: at.Head, Tree: at.Tree})
+}
+
+func (s *seat) markBusy(at Place) error {
+	data, err := json.Marshal(at)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(s.busyFile(), data, 0o600)
+}
+
+func (m *Local) fill(s *seat, at Place) error {
+	// A ref holds on to what the seat needs, should git collect garbage meanwhile.
+	held, err := m.repo.Keep(at.Tree, at.Head, "The files of a private tree")
+	if err != nil {
+		return err
+	}
+	if err := m.repo.SetRef("refs/centaur/trees/"+filepath.Base(m.home)+"/"+filepath.Base(s.home), held); err != nil {
+		return err
+	}
+	if err := s.Fill(at.Tree); err != nil {
+		return err
+	}
+	loan, err := m.loan()
+	if err != nil {
+		return err
+	}
+	if at.NoTags {
+		loan = loan.WithoutHistory()
+	}
+	head := at.Head
+	if s.kind == checkSeat { // a check sees the work as it will be once committed
+		head = held
+	}
+	return errors.Join(s.Lend(loan, at.Branch, head), m.include(s))
+}
+
+// include copies in the ignored files that .worktreeinclude names. No link in the tree can lead it outside.
+func (m *Local) include(s *seat) error {
+	names, err := m.included()
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(s.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	err = root.MkdirAll(path.Clean(m.repo.Prefix), 0o777)
+	for _, name := range names {
+		source := filepath.Join(m.repo.Root, name)
+		info, absent := os.Stat(source)
+		if inside, _ := m.repo.Within(name); absent != nil || !info.Mode().IsRegular() || workspace.IsControl(inside) {
+			continue
+		}
+		if !slices.Contains(s.Spared, name) {
+			s.Spared = append(s.Spared, name)
+		}
+		if copied, absent := root.Lstat(name); absent == nil && copied.Size() == info.Size() && copied.ModTime().Equal(info.ModTime()) {
+			continue
+		}
+		data, readErr := os.ReadFile(source)
+		err = errors.Join(err, readErr, root.RemoveAll(name), root.MkdirAll(path.Dir(name), 0o777),
+			root.WriteFile(name, data, info.Mode().Perm()), root.Chtimes(name, info.ModTime(), info.ModTime()))
+	}
+	return err
+}
+
+// An installation records what setup has done in a seat.
+type installation struct {
+	Commands []string `json:"commands"`
+	Tree     string   `json:"tree"` // whose manifests it served
+	Spared   []string `json:"spared"`
+}
+
+func (s *seat) installationFile() string { return filepath.Join(s.home, "setup.json") }
+
+func (s *seat) loadInstallation() {
+	if data, err := os.ReadFile(s.installationFile()); err == nil && json.Unmarshal(data, &s.installed) == nil {
+		s.Spared = s.installed.Spared
+	}
+}
+
+// manifests are the names of the files that say what setup installs.
+var manifests = []string{
+	"go.mod", "go.sum", "go.work", "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml",
+	"yarn.lock", "bun.lock", "bun.lockb", ".npmrc", "deno.json", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "environment.yml",
+	"requirements*.txt", "Cargo.toml", "Gemfile", "*.gemspec", "composer.json", "pom.xml", "build.gradle*", "*.csproj", "mix.exs", "*.lock",
+}
+
+func (m *Local) needsSetup(s *seat, at Place) bool {
+	if len(at.Config.Setup) == 0 {
+		return false
+	}
+	_, wiped := os.Stat(s.installationFile())
+	changes, err := m.repo.Diff(s.installed.Tree, at.Tree)
+	return wiped != nil || err != nil || !slices.Equal(s.installed.Commands, at.Config.Setup) || slices.ContainsFunc(changes, func(c git.Change) bool {
+		inside, _ := m.repo.Within(c.Path)
+		return slices.ContainsFunc(at.Config.Setup, func(command string) bool { return slices.Contains(strings.Fields(command), inside) }) ||
+			slices.ContainsFunc(manifests, func(pattern string) bool {
+				matches, _ := path.Match(pattern, path.Base(c.Path))
+				return matches
+			})
+	})
+}
+
+// setUp runs the setup commands. What they add stays and is never snapshotted; what they change is put back.
+func (m *Local) setUp(ctx context.Context, s *seat, at Place, cmd proc.Cmd) (failed *contract.Result, err error) {
+	_ = os.Remove(s.installationFile())
+	logs := cmd.LogDir
+	s.Touch()
+	for i, command := range at.Config.Setup {
+		if logs != "" {
+			cmd.LogDir = filepath.Join(logs, fmt.Sprintf("setup-%d", i+1))
+		}
+		result, err := contract.RunCheck(ctx, cmd.Dir, workspace.Check{Run: command}, forCheck(cmd, at.Config))
+		if err != nil {
+			return nil, err
+		}
+		if result.Exit != 0 {
+			return &result, s.Fill(at.Tree)
+		}
+	}
+	if err := errors.Join(s.Spare(), s.Fill(at.Tree)); err != nil {
+		return nil, err
+	}
+	s.installed = installation{at.Config.Setup, at.Tree, s.Spared}
+	data, err := json.Marshal(s.installed)
+	if err != nil {
+		return nil, err
+	}
+	return nil, os.WriteFile(s.installationFile(), data, 0o600)
+}

@@ -1,0 +1,127 @@
+package machine
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"centaur/workspace/git"
+	"centaur/workspace/proc"
+)
+
+// The kinds of seat. Checks never share one with an agent.
+const (
+	agentSeat  = "agent"
+	checkSeat  = "check"
+	manualSeat = "manual"
+)
+
+// A seat is a private tree that one step uses at a time.
+type seat struct {
+	*git.Checkout
+	kind, home string
+	lock       *flock.Flock
+	taken      bool
+	installed  installation
+}
+
+// busyFile holds a Place for as long as something runs in a seat. One that is left over marks a crash.
+func (s *seat) busyFile() string { return s.home + ".busy" }
+
+// take returns a free seat, if possible one that holds tree already.
+func (m *Local) take(kind, tree string) (*seat, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var best *seat
+	for _, s := range m.seats {
+		if s.kind == kind && !s.taken && (best == nil || s.Tree() == tree) {
+			best = s
+		}
+	}
+	for n := 1; best == nil; n++ {
+		var err error
+		if best, err = m.open(kind, n); err != nil {
+			return nil, err
+		}
+	}
+	best.taken = true
+	return best, nil
+}
+
+func (m *Local) release(s *seat) {
+	_ = os.Remove(s.busyFile())
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s.taken = false
+}
+
+// open claims a seat for this process, and clears up after one that was killed in it.
+// It returns nil if the seat is claimed already.
+func (m *Local) open(kind string, n int) (*seat, error) {
+	home := filepath.Join(m.home, fmt.Sprintf("%s-%d", kind, n))
+	s := &seat{Checkout: m.repo.Checkout(home), kind: kind, home: home, lock: flock.New(home + ".lock")}
+	if err := os.MkdirAll(m.home, 0o700); err != nil {
+		return nil, err
+	}
+	if held, err := s.lock.TryLock(); !held {
+		return nil, err
+	}
+	m.seats = append(m.seats, s)
+	s.loadInstallation()
+	return s, m.salvage(s)
+}
+
+func (m *Local) salvage(s *seat) error {
+	data, err := os.ReadFile(s.busyFile())
+	if err != nil {
+		return nil
+	}
+	proc.Reap(s.home)
+	var at Place
+	if json.Unmarshal(data, &at) == nil && s.kind == agentSeat && at.Evidence != "" {
+		if _, err := m.keep(s, at); err != nil {
+			// The files are the only copy, so they are moved aside and not filled over.
+			return errors.Join(fmt.Errorf("the interrupted work of %s is in %s.unsaved, since git could not keep it: %w", at.Task, s.home, err),
+				os.Rename(s.home, s.home+".unsaved"), os.Remove(s.busyFile()))
+		}
+	}
+	return os.Remove(s.busyFile())
+}
+
+// Recover ends the processes that a killed run left behind, and keeps their partial work under refs.
+func (m *Local) Recover() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	entries, _ := os.ReadDir(m.home)
+	var errs []error
+	for _, entry := range entries {
+		var n int
+		kind, number, _ := strings.Cut(entry.Name(), "-")
+		if _, err := fmt.Sscanf(number, "%d.busy", &n); err == nil {
+			_, err = m.open(kind, n)
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// manual returns the numbered seat that is kept for a person.
+func (m *Local) manual(n int) (*seat, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	name := fmt.Sprintf("%s-%d", manualSeat, n)
+	if i := slices.IndexFunc(m.seats, func(s *seat) bool { return filepath.Base(s.home) == name }); i >= 0 {
+		return m.seats[i], nil
+	}
+	s, err := m.open(manualSeat, n)
+	if s == nil && err == nil {
+		err = fmt.Errorf("another process is using the tree %s", name)
+	}
+	return s, err
+}
