@@ -20,7 +20,6 @@ type Progress struct {
 
 	Contract string   `json:"contract,omitempty"` // hash of the task that everything below holds for
 	Admitted bool     `json:"admitted,omitempty"` // it has passed the gate
-	Approved []string `json:"approved,omitempty"` // hashes of the questions that a person said yes to
 	Granted  []string `json:"granted,omitempty"`  // paths that a person added to its scope
 
 	Chain    string      `json:"chain,omitempty"`
@@ -29,6 +28,7 @@ type Progress struct {
 	Repair   []string    `json:"repair,omitempty"`   // roles to call first, after a failure
 	Attempt  int         `json:"attempt"`            // from 1; never reset
 	Failures map[int]int `json:"failures,omitempty"` // by step, since the last fresh start
+	Stumbles int         `json:"stumbles,omitempty"` // calls in a row that gave no answer, of roles that write no code
 	Rescues  int         `json:"rescues,omitempty"`  // calls of the supervisor on its behalf
 
 	Base      string            `json:"base,omitempty"`     // the commit that its diff is against
@@ -49,6 +49,7 @@ type Progress struct {
 	Question *Question `json:"question,omitempty"`
 	Reply    *Reply    `json:"reply,omitempty"`
 	Messages []string  `json:"messages,omitempty"`
+	Restart  bool      `json:"restart,omitempty"` // the running call is to start again, with the messages
 
 	Account
 }
@@ -156,7 +157,7 @@ type Question struct {
 	Kind    QuestionKind `json:"kind"`
 	Summary string       `json:"summary"`
 	Detail  string       `json:"detail,omitempty"`
-	Hash    string       `json:"hash,omitempty"` // of what is shown; an approval binds to it
+	Hash    string       `json:"hash,omitempty"` // of the contracts that are shown; an approval binds to it
 	Items   []string     `json:"items,omitempty"`
 
 	Paths   []string        `json:"paths,omitempty"`   // needs
@@ -181,7 +182,7 @@ func (p Progress) Parked() bool { return p.Question != nil || p.Blocked != "" }
 
 // Clone returns a copy whose lists and maps can be changed. What it points to is replaced, never changed.
 func (p Progress) Clone() Progress {
-	for _, list := range []*[]string{&p.Approved, &p.Granted, &p.Answered, &p.Messages, &p.Lessons, &p.Findings, &p.Flaky, &p.Advice, &p.Skills} {
+	for _, list := range []*[]string{&p.Granted, &p.Answered, &p.Messages, &p.Lessons, &p.Findings, &p.Flaky, &p.Advice, &p.Skills} {
 		*list = slices.Clone(*list)
 	}
 	p.Doing, p.Verdicts, p.Handoffs = slices.Clone(p.Doing), slices.Clone(p.Verdicts), slices.Clone(p.Handoffs)

@@ -27,6 +27,7 @@ type State struct {
 // A Ledger is what the engine must remember about the plan as a whole.
 type Ledger struct {
 	NextID     int      `json:"next_id,omitempty"`
+	Proposals  int      `json:"proposals,omitempty"`  // how many there have been
 	Asked      []string `json:"asked,omitempty"`      // bare items that the supervisor has seen
 	Unapproved []string `json:"unapproved,omitempty"` // items that an agent wrote and no person has approved
 }
@@ -38,6 +39,7 @@ type Run struct {
 	Started     time.Time `json:"started"`
 	Stopped     time.Time `json:"stopped,omitzero"`
 	Reason      string    `json:"reason,omitempty"`
+	Exit        int       `json:"exit,omitempty"`
 	Usage       Usage     `json:"usage,omitzero"`
 	Landed      int       `json:"landed,omitempty"`
 	Uncommitted bool      `json:"uncommitted,omitempty"` // the engine has written documents since it last committed them
@@ -54,9 +56,10 @@ type Landed struct {
 	ID        string    `json:"id"`
 	Title     string    `json:"title"`
 	Execution string    `json:"execution"`
-	Contract  string    `json:"contract"`
+	Tree      string    `json:"tree"` // as it was verified, before any merge
 	Commit    string    `json:"commit"`
 	Attempts  int       `json:"attempts"`
+	Hand      bool      `json:"hand_written,omitempty"`
 	Started   time.Time `json:"started"`
 	Ended     time.Time `json:"ended"`
 	Usage     Usage     `json:"usage"`
@@ -76,9 +79,8 @@ type Landing struct {
 type Commit struct {
 	Task   string `json:"task"`
 	Commit string `json:"commit"`
-	Issue  string `json:"issue,omitempty"`  // that it closes
-	Source string `json:"source,omitempty"` // hash of the hand-written text that it came from
-	File   string `json:"file,omitempty"`   // the blob of the task's file
+	Issue  string `json:"issue,omitempty"` // that it closes
+	File   string `json:"file,omitempty"`  // the blob of the task's file
 }
 
 // Evidence is the record of one call or check, whose files are in a folder of that name under LogsDir.

@@ -54,34 +54,44 @@ func (r *Repo) mergePath(base, ours string, c Change) (merged Entry, clean bool,
 }
 
 func (r *Repo) mergeLines(base, ours, theirs Entry) (merged Entry, clean bool, err error) {
-	dir, err := os.MkdirTemp("", "centaur-merge-")
+	var texts [3][]byte
+	for i, entry := range []Entry{base, ours, theirs} {
+		if entry.IsFile() && err == nil {
+			texts[i], err = r.Read(entry.ID)
+		}
+	}
 	if err != nil {
 		return merged, false, err
 	}
+	result, clean, err := r.MergeText(string(texts[0]), string(texts[1]), string(texts[2]))
+	if err == nil {
+		merged, err = r.WriteFile([]byte(result))
+	}
+	if merged.Mode = theirs.Mode; theirs.Mode == base.Mode {
+		merged.Mode = ours.Mode
+	}
+	return merged, clean, err
+}
+
+// MergeText merges by lines. If that is not clean, the result has conflict markers or, for binary data, is theirs.
+func (r *Repo) MergeText(base, ours, theirs string) (merged string, clean bool, err error) {
+	dir, err := os.MkdirTemp("", "centaur-merge-")
+	if err != nil {
+		return "", false, err
+	}
 	defer os.RemoveAll(dir)
-	for name, entry := range map[string]Entry{"branch": ours, "base": base, "task": theirs} {
-		var data []byte
-		if entry.IsFile() {
-			data, err = r.Read(entry.ID)
-		}
-		if err := errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, 0o600)); err != nil {
-			return merged, false, err
+	for name, content := range map[string]string{"branch": ours, "base": base, "task": theirs} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			return "", false, err
 		}
 	}
 	cmd := r.Command("merge-file", "-q", "branch", "base", "task")
 	cmd.Dir = dir
-	_, mergeErr := run(cmd, "")
+	_, conflict := run(cmd, "")
 	var exit *exec.ExitError
-	if mergeErr != nil && (!errors.As(mergeErr, &exit) || exit.ExitCode() > 127) {
-		return theirs, false, nil // binary
+	if conflict != nil && (!errors.As(conflict, &exit) || exit.ExitCode() > 127) {
+		return theirs, false, nil
 	}
 	data, err := os.ReadFile(filepath.Join(dir, "branch"))
-	if err != nil {
-		return merged, false, err
-	}
-	merged, err = r.WriteFile(data)
-	if merged.Mode = theirs.Mode; theirs.Mode == base.Mode {
-		merged.Mode = ours.Mode
-	}
-	return merged, mergeErr == nil, err
+	return string(data), conflict == nil && err == nil, err
 }

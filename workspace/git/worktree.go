@@ -163,13 +163,20 @@ func (w *Worktree) writeIndex(input string, args ...string) (err error) {
 	return err
 }
 
-// Store writes the regular file at name as git would commit it. A missing file gives the zero Entry.
-func (w *Worktree) Store(name string) (Entry, error) {
-	if info, err := os.Lstat(filepath.Join(w.Dir, name)); err != nil || !info.Mode().IsRegular() {
-		return Entry{}, nil
+// Store writes those of paths that are regular files, as git would commit them.
+func (w *Worktree) Store(paths []string) (changes []Change, err error) {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		info, err := os.Lstat(filepath.Join(w.Dir, name))
+		return err != nil || !info.Mode().IsRegular()
+	})
+	if len(paths) == 0 {
+		return nil, nil
 	}
-	id, err := w.git("", "hash-object", "-w", "--", name)
-	return Entry{Regular, id}, err
+	ids, err := w.git("", append([]string{"hash-object", "-w", "--"}, paths...)...)
+	for i, id := range strings.Fields(ids) {
+		changes = append(changes, Change{Path: paths[i], New: Entry{Regular, id}})
+	}
+	return changes, err
 }
 
 // Ignored returns those of paths that git ignores and does not track.

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"io"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/roles"
+	"centaur/workspace/plan"
+	"centaur/workspace/text"
+)
+
+func replyCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "reply",
+		Usage:     "hand in the answer of a role that you play with the manual agent",
+		ArgsUsage: "[ID] [ANSWER]",
+		Description: "Without ANSWER or --file, the answer is read from standard input.\n\n" +
+			examples("centaur reply T1 < answer.txt", `centaur reply '[CENTAUR_RESULT] {"verdict":"pass","reason":"does what was asked"}'`),
+		Flags: []cli.Flag{&cli.StringFlag{Name: "file", Aliases: []string{"f"}, Usage: "read the answer from a `FILE`"}, messageFlag("the `ANSWER`"), jsonFlag()},
+		Action: deciding(0, 2, func(c *cli.Context, engine *roles.Engine) (roles.Decision, error) {
+			id, words := "", c.Args().Slice()
+			if len(words) > 0 && plan.ValidID(words[0]) {
+				id, words = words[0], words[1:]
+			}
+			answer, err := readAnswer(c, strings.Join(words, " ")+c.String("message"))
+			if err != nil {
+				return roles.Decision{}, err
+			}
+			return engine.Reply(id, answer)
+		}),
+	}
+}
+
+func readAnswer(c *cli.Context, given string) (string, error) {
+	if c.IsSet("file") {
+		return text.Read(c.String("file"))
+	}
+	if given != "" {
+		return given, nil
+	}
+	raw, err := io.ReadAll(io.LimitReader(c.App.Reader, text.MaxFile))
+	if err != nil {
+		return "", err
+	}
+	return text.Decode("the answer", raw)
+}

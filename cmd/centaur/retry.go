@@ -1,0 +1,20 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"centaur/roles"
+)
+
+func retryCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "retry",
+		Usage:       "give a task fresh attempts, going on from its diff",
+		ArgsUsage:   "ID",
+		Description: examples(`centaur retry T2 -m "use the parser in duration.go"`),
+		Flags:       []cli.Flag{messageFlag("a `MESSAGE` for the worker"), jsonFlag()},
+		Action: deciding(1, 1, func(c *cli.Context, engine *roles.Engine) (roles.Decision, error) {
+			return engine.Retry(c.Args().First(), c.String("message"))
+		}),
+	}
+}

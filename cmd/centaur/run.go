@@ -1,0 +1,113 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/cmd/centaur/console"
+	"centaur/roles"
+	"centaur/workspace"
+	"centaur/workspace/text"
+)
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "run",
+		Usage:       "work through the plan, and land each task that passes",
+		ArgsUsage:   "[FOLDER]",
+		Description: examples("centaur run", "centaur run --jobs 4 --branch night --max-cost 20 --headless", "centaur run --only T3"),
+		Flags: append([]cli.Flag{
+			&cli.StringSliceFlag{Name: "only", Usage: "work on just the item `ID`; may repeat"},
+			&cli.StringFlag{Name: "from-role", Usage: "start again at `ROLE`: supervisor, human_gate, worker or validator"},
+			&cli.BoolFlag{Name: "force-from-role", Hidden: true},
+			&cli.BoolFlag{Name: "allow-repo-root", Usage: "run even at the root of Centaur's own source"},
+		}, runFlags()...),
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 0, 1); err != nil {
+				return err
+			}
+			w, err := openWorkspaceAt(c, c.Args().First())
+			if err != nil {
+				return err
+			}
+			if err := refuseOwnRoot(c, w); err != nil {
+				return err
+			}
+			options := runOptions(c)
+			options.FromRole = strings.ToLower(c.String("from-role"))
+			options.Only = strings.FieldsFunc(strings.Join(c.StringSlice("only"), ","), func(r rune) bool { return r == ',' || r == ' ' })
+			return runEngine(c, w, options)
+		},
+	}
+}
+
+// runFlags are those of every command that runs the engine.
+func runFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run up to `N` tasks at once", DefaultText: "jobs in project.json, or 1"},
+		&cli.StringFlag{Name: "branch", Usage: "switch to the branch `NAME` first, making it if need be"},
+		&cli.BoolFlag{Name: "headless", Usage: "never ask; exit 3 when only a person can go on"},
+		&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "accept an agent's plan, and tasks of medium risk"},
+		&cli.BoolFlag{Name: "no-wait", Usage: "exit 4 at a usage limit, and do not wait for its reset"},
+		&cli.Float64Flag{Name: "max-cost", Usage: "stop with exit 4 once the run has cost `USD`", DefaultText: "none"},
+		&cli.Int64Flag{Name: "max-tokens", Usage: "stop with exit 4 after `N` tokens", DefaultText: "none"},
+		&cli.DurationFlag{Name: "max-time", Usage: "stop with exit 4 after a `TIME` such as 6h", DefaultText: "none"},
+		&cli.IntFlag{Name: "max-tasks", Usage: "stop with exit 4 after landing `N` tasks", DefaultText: "none"},
+		jsonFlag(),
+	}
+}
+
+func runOptions(c *cli.Context) roles.Options {
+	return roles.Options{
+		Jobs: c.Int("jobs"), Branch: c.String("branch"), Yes: c.Bool("yes"), NoWait: c.Bool("no-wait"),
+		Budget: workspace.Budget{MaxCost: c.Float64("max-cost"), MaxTokens: c.Int64("max-tokens"), MaxTime: workspace.Duration(c.Duration("max-time")), MaxTasks: c.Int("max-tasks")},
+	}
+}
+
+// refuseOwnRoot keeps a person who has just cloned Centaur from setting agents on it by mistake.
+func refuseOwnRoot(c *cli.Context, w workspace.Workspace) error {
+	module, _ := text.ReadOptional(w.Path("go.mod"))
+	if c.Bool("allow-repo-root") || !strings.HasPrefix(text.LF(module), "module centaur\n") || !w.Has("cmd/centaur") {
+		return nil
+	}
+	return errors.New("this is the root of Centaur's own source; name a workspace with -w, or pass --allow-repo-root")
+}
+
+// runEngine runs with progress on stderr, and prints why the run stopped.
+func runEngine(c *cli.Context, w workspace.Workspace, options roles.Options) error {
+	engine, err := roles.Open(w)
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	progress := console.New(os.Stderr)
+	options.Watch = progress.Watch
+	if !c.Bool("headless") && console.IsTerminal(os.Stdin) && console.IsTerminal(os.Stderr) {
+		options.Ask = (&console.Gate{Engine: engine}).Ask
+	}
+	stop, err := engine.Run(c.Context, options)
+	progress.Close()
+	if err != nil {
+		return err
+	}
+	if err := output(c, stop, func(w io.Writer) { describeStop(w, stop) }); err != nil || stop.Code == roles.Done {
+		return err
+	}
+	return exit(stop.Code)
+}
+
+func describeStop(w io.Writer, stop roles.Stop) {
+	for _, q := range stop.Questions {
+		fmt.Fprintf(w, "\n%s\n", q)
+	}
+	for _, task := range stop.Blocked {
+		fmt.Fprintf(w, "\n%s is blocked: %s\n", task.ID, task.Why)
+	}
+	fmt.Fprintf(w, "\n%s\nlanded %d in %s; %s\nnext: %s\n", stop.Reason, stop.Landed, stop.Took.Round(100*time.Millisecond), stop.Usage, stop.Next)
+}

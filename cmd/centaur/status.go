@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/roles"
+	"centaur/workspace/text"
+)
+
+func statusCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "status",
+		Usage:       "show where each task stands, and what waits for you",
+		Description: examples("centaur status", "centaur status --json"),
+		Flags:       []cli.Flag{jsonFlag()},
+		Action: withEngine(0, 0, func(c *cli.Context, engine *roles.Engine) error {
+			status, err := engine.Status()
+			if err != nil {
+				return err
+			}
+			return output(c, status, func(w io.Writer) { describeStatus(w, status) })
+		}),
+	}
+}
+
+func describeStatus(out io.Writer, s roles.Status) {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, task := range s.Tasks {
+		fmt.Fprintf(w, "%s\t%s\t%s%s\n", cmp.Or(task.ID, "-"), task.State, text.Line(task.Title, 80), remark(task))
+	}
+	w.Flush()
+	for _, q := range s.Questions {
+		fmt.Fprintf(out, "\n%s\n", q)
+	}
+	if len(s.Problems) > 0 {
+		fmt.Fprintf(out, "\n%v\n", s.Problems)
+	}
+	var counts []string
+	for _, state := range roles.States {
+		if n := s.Counts[state]; n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, state))
+		}
+	}
+	fmt.Fprintf(out, "\n%s\n", cmp.Or(strings.Join(counts, ", "), "no tasks yet"))
+	if s.Live {
+		fmt.Fprintf(out, "a run is live on %s, since %s\n", s.Run.Branch, s.Run.Started.Local().Format(time.DateTime))
+	}
+	if s.Landed > 0 {
+		fmt.Fprintf(out, "first pass %d%% (%d of %d), retries %d; %s\n", 100*s.FirstPass/s.Landed, s.FirstPass, s.Landed, s.Retries, s.Usage)
+	}
+	for _, role := range slices.Sorted(maps.Keys(s.Roles)) {
+		fmt.Fprintf(w, "  %s\t%s\t%s\n", role, s.Roles[role].Took.Round(time.Second), s.Roles[role].Usage)
+	}
+	w.Flush()
+	fmt.Fprintf(out, "next: %s\n", s.Next)
+}
+
+// remark says the one thing about a task that its state does not.
+func remark(task roles.Task) string {
+	switch {
+	case task.State == roles.StateDone && !task.Checked:
+		return " (not checked)"
+	case task.Commit != "":
+		return fmt.Sprintf(" (%.8s)", task.Commit)
+	case len(task.Doing) > 0:
+		return fmt.Sprintf(" (%s for %s, attempt %d)", task.Doing[0].Role, time.Since(task.Doing[0].Since).Round(time.Second), task.Attempt)
+	case task.Why != "" && task.State != roles.StateWaiting:
+		return " (" + text.Line(task.Why, 160) + ")"
+	}
+	return ""
+}

@@ -1,0 +1,251 @@
+package roles
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"centaur/contract/lint"
+	"centaur/roles/agent"
+	"centaur/workspace"
+	"centaur/workspace/git"
+	"centaur/workspace/text"
+)
+
+// begin makes sure that the run can work before any call is paid for, and picks up where the last one ended.
+func (r *run) begin() error {
+	d, err := r.read()
+	if err != nil {
+		return err
+	}
+	if err := r.local.Recover(); err != nil {
+		return err
+	}
+	if r.author, err = r.Ready(); err != nil {
+		return err
+	}
+	if err := r.recoverLanding(); err != nil {
+		return err
+	}
+	if r.branch, err = r.switchTo(r.Branch); err != nil {
+		return err
+	}
+	if err := r.reconcile(d.latest.Tip); err != nil {
+		return err
+	}
+	if d, err = r.read(); err != nil {
+		return err
+	}
+	if err := cmp.Or(r.checkOptions(d), r.lintAll(d), r.checkAgents(d)); err != nil {
+		return err
+	}
+	r.adopt(d.config)
+	return r.resume(d)
+}
+
+// Ready says what keeps commits from being made in the repository, or returns their author.
+func (e *Engine) Ready() (git.Author, error) {
+	if err := e.openRepo(); err != nil {
+		return git.Author{}, err
+	}
+	if err := e.repo.Busy(); err != nil {
+		return git.Author{}, err
+	}
+	if _, err := e.repo.Resolve("HEAD"); err != nil {
+		return git.Author{}, errors.New("the repository has no commit yet\nnext: centaur init")
+	}
+	return e.repo.Author()
+}
+
+// switchTo checks out the branch with a name, making it if need be, and returns the branch that is checked out.
+func (e *Engine) switchTo(name string) (string, error) {
+	if name != "" && name != e.repo.Branch() {
+		args := []string{"switch", "--no-guess", "--", name}
+		if _, err := e.repo.Resolve(git.Heads + name); err != nil {
+			args = []string{"switch", "--create=" + name}
+		}
+		if _, err := e.repo.Run(args...); err != nil {
+			return "", err
+		}
+	}
+	if branch := e.repo.Branch(); branch != "" {
+		return branch, nil
+	}
+	return "", errors.New("HEAD is detached, so there is no branch to land on\nnext: centaur run --branch NAME")
+}
+
+func (r *run) tip() (string, error) { return r.repo.Resolve(git.Heads + r.branch) }
+
+// fromRoles are the values of Options.FromRole.
+var fromRoles = []string{"supervisor", "human_gate", "worker", "validator"}
+
+func (r *run) checkOptions(d *desk) error {
+	if r.FromRole != "" && !slices.Contains(fromRoles, r.FromRole) {
+		return fmt.Errorf("--from-role takes one of %v, not %q", fromRoles, r.FromRole)
+	}
+	for _, id := range r.Only {
+		if d.plan.Item(id) == nil && id != d.handID {
+			return d.unknown(id)
+		}
+	}
+	r.replan = r.FromRole == "supervisor"
+	if len(d.plan.Items) == 0 && !d.hand && d.proposal() == "" && d.taskFile.Empty() && d.plan.Problems.Err() == nil {
+		return fmt.Errorf("there is nothing to do in %s: write items in PLAN.md (- [ ] what to do), a task in TASK.md or a goal in PROPOSAL.md\nnext: centaur plan \"what you want\"", d.w.Dir)
+	}
+	return nil
+}
+
+// unknown is the error for an id that names nothing.
+func (d *desk) unknown(id string) error {
+	var ids []string
+	for _, item := range d.plan.Items {
+		ids = append(ids, item.ID)
+	}
+	if near := text.Nearest(id, ids); near != "" {
+		return fmt.Errorf("there is no task %q; did you mean %q?", id, near)
+	}
+	return fmt.Errorf("there is no task %q\nnext: centaur status", id)
+}
+
+// lintAll finds a faulty contract now, and not in the middle of the night.
+func (r *run) lintAll(d *desk) error {
+	problems := slices.Clone(d.plan.Problems)
+	var ids []string
+	if d.hand && r.chosen(d, d.handID) {
+		ids = append(ids, d.handID)
+	}
+	for _, item := range d.order() {
+		switch {
+		case !r.wanted(item):
+		case item.ID == "":
+			problems = append(problems, job{desk: d, reading: d.readItem(item)}.stoppers()...)
+		case item.ID != d.handID:
+			ids = append(ids, item.ID)
+		}
+	}
+	for _, id := range ids {
+		j, ok, err := d.job(id)
+		if err != nil {
+			return err
+		}
+		if ok {
+			problems = append(problems, j.stoppers()...)
+		}
+	}
+	if err := problems.Err(); err != nil {
+		return specError{err}
+	}
+	return nil
+}
+
+// lint returns what is wrong with the task.
+func (j job) lint() text.Problems {
+	return slices.Concat(j.problems, lint.Task(j.task, lint.Env{Checks: j.config.Checks}))
+}
+
+// stoppers returns the problems that keep a worker from starting. Whatever the mode,
+// a contract that cannot be read at all does: there would be nothing to verify against.
+func (j job) stoppers() text.Problems {
+	if j.config.TaskContractMode == "enforce" {
+		return j.lint()
+	}
+	return slices.DeleteFunc(slices.Clone(j.problems), func(p text.Problem) bool { return p.Rule == "schema" })
+}
+
+// checkAgents refuses an agent that project.json names and that cannot be called.
+func (r *run) checkAgents(d *desk) error {
+	if r.Machine != Machine(r.local) || !d.hand && len(d.order()) == 0 && len(d.plan.Items) > 0 {
+		return nil
+	}
+	return CheckAgents(d.w, d.config)
+}
+
+// CheckAgents says why an agent that a run would call cannot be called.
+func CheckAgents(w workspace.Workspace, config workspace.Config) error {
+	names := []string{config.Fallback, config.LastAttempt.Agent}
+	for _, role := range []string{"worker", "validator"} {
+		cast := casting(config, role)
+		if names = append(names, cast.Agent); cast.Agent == "" {
+			return fmt.Errorf(`no agent CLI is on PATH; install one, or set "agent" in %s ("manual" needs none)`, workspace.ConfigFile)
+		}
+	}
+	for _, cast := range config.Roles {
+		names = append(names, cast.Agent)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if err := agent.Check(name, w.Agent(config, name)); name != "" && err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// adopt fills the options that were not given from project.json.
+func (r *run) adopt(config workspace.Config) {
+	r.Jobs = max(1, cmp.Or(r.Jobs, config.Jobs))
+	r.checkSlots = make(chan struct{}, cmp.Or(config.CheckJobs, r.Jobs))
+	r.Budget = workspace.Budget{
+		MaxCost: cmp.Or(r.Budget.MaxCost, config.MaxCost), MaxTokens: cmp.Or(r.Budget.MaxTokens, config.MaxTokens),
+		MaxTime: cmp.Or(r.Budget.MaxTime, config.MaxTime), MaxTasks: cmp.Or(r.Budget.MaxTasks, config.MaxTasks),
+	}
+	if !confined(config) {
+		r.say("warning", "", "no sandbox: agents and checks can write wherever you can; a change to the rules during a call will wait for you")
+	}
+}
+
+// resume opens the run's record, and has every task look afresh at what held it up.
+func (r *run) resume(d *desk) error {
+	tip, err := r.tip()
+	if err != nil {
+		return err
+	}
+	opening := workspace.Run{Branch: r.branch, Tip: tip, Started: time.Now().UTC(), Uncommitted: d.latest.Uncommitted}
+	events := []workspace.Event{{Kind: "started", Text: "on the branch " + r.branch, Run: &opening}}
+	for _, p := range append(d.underWay(), d.tasks[planningID]) {
+		for _, doing := range p.Doing {
+			events = append(events, r.tampering(d.w, doing)...)
+		}
+		again := p.Question != nil && (p.Question.Kind == workspace.AskGate || p.Question.Kind == workspace.AskObstacle)
+		if !again && p.Doing == nil && (r.FromRole == "" || p.ID == "") {
+			continue
+		}
+		if p = p.Clone(); again {
+			p.Admitted, p.Question = p.Admitted && p.Question.Kind != workspace.AskGate, nil
+		}
+		p.Doing = nil
+		r.rewind(d, &p)
+		events = append(events, workspace.Event{Kind: "resumed", Task: p.ID, Progress: &p})
+	}
+	_ = r.journal.View(func(s *workspace.State) {
+		for _, key := range s.Passes {
+			r.passes.Store(key, nil)
+		}
+	})
+	return r.log(events...)
+}
+
+// rewind takes a task back to the role that --from-role names. It never moves one forward.
+func (r *run) rewind(d *desk, p *workspace.Progress) {
+	j, ok, err := d.job(p.ID)
+	if ok && err == nil && r.FromRole != "" {
+		j, err = r.load(j)
+	}
+	if !ok || err != nil || !r.chosen(d, p.ID) {
+		return
+	}
+	switch judge := slices.IndexFunc(j.stages, stage.judges); {
+	case r.FromRole == "human_gate":
+		p.Admitted = false
+	case r.FromRole == "worker":
+		retry(p, j.facts, "")
+	case r.FromRole == "validator" && p.Snapshot != "" && judge >= 0:
+		p.Blocked, p.Marked, p.Stuck, p.Verdicts, p.Answered, p.Repair, p.Stumbles, p.Guarded = "", false, "", nil, nil, nil, 0, ""
+		if p.Admitted {
+			p.Question = nil
+		}
+		p.Stage = judge
+	}
+}

@@ -1,0 +1,308 @@
+package roles
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"centaur/contract"
+	"centaur/roles/schedule"
+	"centaur/workspace"
+	"centaur/workspace/plan"
+)
+
+// A round is one look at the desk, in which the dispatcher starts every step that may run now.
+type round struct {
+	*run
+	*desk
+	ctx     context.Context
+	holders []job // the tasks whose scopes are taken
+	landing []job // the tasks that are ready to land
+	begun   int   // the tasks that count against max_tasks
+}
+
+// errStale says that a round has changed what its desk shows, so that another must follow.
+var errStale = errors.New("the desk is stale")
+
+// lookahead bounds how many ready items a round tries for a free job, when their scopes are taken.
+const lookahead = 256
+
+func (r *run) dispatch(ctx context.Context) error {
+	for {
+		d, err := r.read()
+		if err != nil {
+			return err
+		}
+		if err := d.plan.Problems.Err(); err != nil {
+			return specError{err}
+		}
+		r.limit = ""
+		if err := (&round{run: r, desk: d, ctx: ctx, begun: d.latest.Landed}).play(); !errors.Is(err, errStale) {
+			return err
+		}
+	}
+}
+
+func (o *round) play() error {
+	if o.count(Merge) > 0 {
+		return nil // the plan and the events do not agree until it is over
+	}
+	if err := o.name(); err != nil {
+		return err
+	}
+	if err := o.askAboutPlan(); err != nil {
+		return err
+	}
+	for id, e := range o.busy {
+		o.mind(id, e)
+	}
+	if _, doubted := o.tasks[rulesID]; doubted {
+		return nil
+	}
+	if err := o.planAhead(); err != nil || o.PlanOnly {
+		return err
+	}
+	if err := o.continueTasks(); err != nil || o.handFirst() || o.redBase {
+		return err
+	}
+	return o.beginItems()
+}
+
+// handFirst reports whether a hand-written task has yet to run, before the plan.
+func (o *round) handFirst() bool {
+	return o.hand && !o.PlanOnly && o.chosen(o.desk, o.handID) && !o.tasks[o.handID].Parked() && o.holder(o.handID) == ""
+}
+
+// name gives an id to whatever lacks one.
+func (o *round) name() error {
+	if o.hand && o.handID == "" {
+		o.handID = fmt.Sprintf("T%d", o.nextID())
+	}
+	if !slices.ContainsFunc(o.order(), func(item *plan.Item) bool { return item.ID == "" }) {
+		return nil
+	}
+	var next int
+	err := o.editPlan(func(p *plan.Plan) (src string) {
+		src, next = p.AssignIDs(o.nextID())
+		return src
+	})
+	if err == nil {
+		err = o.note("named", func(l *workspace.Ledger) { l.NextID = max(l.NextID, next) })
+	}
+	return orStale(err)
+}
+
+func orStale(err error) error {
+	if err != nil {
+		return err
+	}
+	return errStale
+}
+
+// note records a change to the ledger.
+func (e *Engine) note(kind string, change func(*workspace.Ledger)) error {
+	return e.record(func(s *workspace.State) ([]workspace.Event, error) {
+		ledger := s.Ledger
+		change(&ledger)
+		return []workspace.Event{{Kind: kind, Ledger: &ledger}}, nil
+	})
+}
+
+// mind looks after a running step: its scope is taken, and it ends if it has lost its point.
+func (o *round) mind(id string, e *errand) {
+	at := slices.IndexFunc(e.jobs, func(j job) bool { return j.id == id })
+	j := e.jobs[at]
+	if j.p = o.tasks[id]; id == planningID {
+		return
+	}
+	o.holders = append(o.holders, j)
+	o.begun++
+	switch {
+	case e.step == Land:
+	case j.p.Restart:
+		e.cancel(errRestart)
+	case j.p.Blocked != "" && j.p.Doing != nil, o.undermined(j.p):
+		e.cancel(nil)
+	}
+}
+
+// continueTasks takes the tasks under way one step further, the hand-written one first.
+func (o *round) continueTasks() error {
+	var ids []string
+	if o.hand {
+		ids = append(ids, o.handID)
+	}
+	for _, p := range o.underWay() {
+		if p.ID != o.handID {
+			ids = append(ids, p.ID)
+		}
+	}
+	for _, id := range ids {
+		if err := o.advance(id); err != nil {
+			return err
+		}
+	}
+	if batch := o.landing; batch != nil && o.count(Land) == 0 {
+		o.start(o.ctx, Land, func(ctx context.Context) error { return o.land(ctx, batch) }, batch...)
+	}
+	return nil
+}
+
+// beginItems starts open items while there are free jobs, longest remaining path first.
+func (o *round) beginItems() error {
+	tried := 0
+	for _, item := range o.order() {
+		if o.free() <= o.count(Land) || tried == lookahead {
+			break
+		}
+		if _, begun := o.tasks[item.ID]; begun || !o.wanted(item) || o.unplanned(item) {
+			continue
+		}
+		if slices.ContainsFunc(o.waitsFor(item), func(other *plan.Item) bool { return o.tasks[other.ID].Verified == "" }) {
+			continue
+		}
+		tried++
+		if err := o.advance(item.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// advance starts a task's next step, if it may run now.
+func (o *round) advance(id string) error {
+	if o.busy[id] != nil || !o.chosen(o.desk, id) {
+		return nil
+	}
+	j, ok, err := o.job(id)
+	if ok {
+		j, err = o.load(j)
+	}
+	if !ok || err != nil {
+		return err
+	}
+	if err := o.align(j); err != nil {
+		return err
+	}
+	step := next(j.p, j.facts)
+	if step == Wait || step == Blocked {
+		return nil
+	}
+	if step != Merge {
+		if j.upon, ok = o.footing(j); !ok || o.holder(id) != "" || o.crowded(j, step) {
+			return nil
+		}
+	}
+	if j.p.Base != "" {
+		o.holders = append(o.holders, j)
+		o.begun++
+	}
+	return o.launch(j, step)
+}
+
+func (o *round) launch(j job, step Step) error {
+	fresh := j.p.Base == ""
+	switch {
+	case step == Land:
+		if j.upon == nil {
+			o.landing = append(o.landing, j)
+		}
+		return nil
+	case o.free() <= 0, fresh && (o.redBase || o.overTasks()), (step == Call || step == Supervise || step == Gate) && o.overBudget():
+		return nil
+	case step == Gate:
+		admitted, err := o.gate(j)
+		if j.p, o.tasks[j.id] = admitted, admitted; err != nil || j.p.Parked() {
+			return err
+		}
+		return o.launch(j, next(j.p, j.facts))
+	}
+	if fresh {
+		o.holders = append(o.holders, j)
+		o.begun++
+	}
+	if err := o.showTask(j, true); err != nil {
+		return err
+	}
+	do := map[Step]func(context.Context, job) error{Call: o.work, Merge: o.merge, Verify: o.verify, Guard: o.guard, Supervise: o.rescue}[step]
+	if o.start(o.ctx, step, func(ctx context.Context) error { return do(ctx, j) }, j); step == Merge {
+		return errStale
+	}
+	return nil
+}
+
+// align brings a task's progress into line with what people have done to the files.
+func (o *round) align(j job) error {
+	event := workspace.Event{Task: j.id}
+	var change func(*workspace.Progress)
+	switch p := j.p; {
+	case p.ID == "":
+		return nil
+	case p.Contract != j.hash || p.Chain != j.chainName():
+		event.Kind, event.Text = "edited", "its contract has changed"
+		change = func(p *workspace.Progress) { rebind(p, j.facts, j.hash, j.task.Title, j.chainName()) }
+	case o.undermined(p):
+		event.Kind, event.Text, change = "redone", "the work that it started upon did not pass", discard
+	case p.Blocked != "" && !p.Marked:
+		return orStale(o.markBlocked(j))
+	case p.Blocked != "" && j.item != nil && j.item.Mark == plan.Open:
+		event.Kind, event.Text = "reopened", "a person has reopened it"
+		change = func(p *workspace.Progress) { retry(p, j.facts, "") }
+	default:
+		return nil
+	}
+	if err := o.reopen(j.item); err != nil {
+		return err
+	}
+	_, err := o.update(event, change)
+	return orStale(err)
+}
+
+// open returns the progress of a task that is about to have its first event.
+func open(s *workspace.State, j job) workspace.Progress {
+	return workspace.Progress{
+		ID: j.id, Title: j.task.Title, Execution: strings.ToLower(rand.Text()[:12]), Hand: j.item == nil, Started: time.Now().UTC(), Offset: s.Offset,
+		Contract: j.hash, Chain: j.chainName(), Attempt: 1,
+	}
+}
+
+// count returns how many errands are at a step.
+func (r *run) count(step Step) int {
+	seen := map[*errand]bool{}
+	for _, e := range r.busy {
+		if e.step == step {
+			seen[e] = true
+		}
+	}
+	return len(seen)
+}
+
+// free returns how many jobs are not taken by a step, or by a person who plays a role.
+func (o *round) free() int {
+	n := o.Jobs
+	for _, e := range o.busy {
+		if e.step != Land {
+			n--
+		}
+	}
+	for id, p := range o.tasks {
+		if p.Question != nil && p.Question.Kind == workspace.AskManual && o.chosen(o.desk, id) && o.live(id) {
+			n--
+		}
+	}
+	return n
+}
+
+// crowded reports whether another task holds a part of the job's scope. Those that it stands upon
+// do not count, nor do those that stand upon it while it only reads.
+func (o *round) crowded(j job, step Step) bool {
+	standsOn := func(a, b job) bool { return slices.ContainsFunc(a.upon, func(u job) bool { return u.id == b.id }) }
+	return slices.ContainsFunc(o.holders, func(other job) bool {
+		return other.task.Unit != contract.TextExact && j.task.Unit != contract.TextExact && !standsOn(j, other) &&
+			(!standsOn(other, j) || step == Call && !j.final(j.p)) && !schedule.Disjoint(j.task.Allowed, other.task.Allowed)
+	})
+}

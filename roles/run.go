@@ -1,0 +1,255 @@
+package roles
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"centaur/contract"
+	"centaur/roles/machine"
+	"centaur/workspace"
+	"centaur/workspace/git"
+)
+
+// Options shape one run. What is zero comes from project.json.
+type Options struct {
+	Only     []string // the items to work on; none means all
+	Branch   string   // to switch to first
+	FromRole string   // where the tasks under way start again
+	Jobs     int
+	Budget   workspace.Budget
+	NoWait   bool // stop at a usage limit
+	Yes      bool // answer the questions that need no person
+	PlanOnly bool // call the supervisor and nobody else
+
+	// Watch gets each event, and also passing ones of the kinds "activity" and "warning", from any goroutine.
+	Watch func(workspace.Event)
+	// Ask puts the open questions to a person when there is nothing else to do, and reports whether
+	// to go on. Without it the run stops there.
+	Ask func(context.Context, []Question) (bool, error)
+	// Machine makes the calls and runs the checks in this machine's stead.
+	Machine Machine
+}
+
+// A Machine carries out calls and checks.
+type Machine interface {
+	Call(context.Context, machine.Call) (machine.Called, error)
+	Check(context.Context, machine.Check) (contract.Result, error)
+}
+
+// A run is the runner: it holds the lock and carries out steps until none is left.
+type run struct {
+	*Engine
+	Options
+	local  *machine.Local
+	author git.Author
+	branch string
+
+	// These belong to the dispatcher.
+	busy    map[string]*errand // by task; a landing stands under each of its tasks
+	done    chan *errand
+	halt    error  // why no more steps start
+	fault   error  // what is wrong with the files now
+	limit   string // the budget that has held a step back
+	replan  bool   // the supervisor is to be called, whether or not there is anything to decide
+	redBase bool   // the project's checks fail on the branch, so no new task starts
+
+	ignoresTasks func() bool // git is set to ignore .centaur/tasks
+	checkSlots   chan struct{}
+	passes       sync.Map   // of checks, by tree and command
+	baseTurn     sync.Mutex // workers that start together share one run of the base's checks
+	limits       sync.Map   // the time until which an agent is at its usage limit, by name
+	notifying    sync.WaitGroup
+}
+
+// An errand is a step that is running.
+type errand struct {
+	step   Step
+	jobs   []job
+	cancel context.CancelCauseFunc
+	err    error
+}
+
+// pollEvery is how often a run with steps under way looks for edits and decisions.
+const pollEvery = 100 * time.Millisecond
+
+// Run works until all is done or nothing can go on. The error is for a fault of the config or the
+// environment; every other end, an interruption too, is a Stop.
+func (e *Engine) Run(ctx context.Context, options Options) (Stop, error) {
+	if err := e.openRepo(); err != nil {
+		return Stop{}, err
+	}
+	unlock, err := e.W.Lock()
+	if err != nil {
+		return Stop{}, err
+	}
+	defer unlock()
+	r := &run{Engine: e, Options: options, busy: map[string]*errand{}, done: make(chan *errand)}
+	if r.local, err = machine.Open(e.W, e.repo); err != nil {
+		return Stop{}, err
+	}
+	defer r.local.Close()
+	if r.Machine == nil {
+		r.Machine = r.local
+	}
+	e.watch = r.observe
+	r.ignoresTasks = sync.OnceValue(func() bool { return len(e.repo.Own().Ignored(e.repo.Prefix+workspace.TaskPath("T"))) > 0 })
+	defer r.notifying.Wait()
+	if err := r.begin(); err != nil {
+		var spec specError
+		if errors.As(err, &spec) {
+			return Stop{Code: Failed, Reason: spec.Error(), Next: "centaur task lint"}, nil
+		}
+		return Stop{}, err
+	}
+	stopSaving := r.keepSaving()
+	err = r.loop(ctx)
+	stopSaving()
+	return r.end(ctx, err)
+}
+
+// errOutOfTime is the cause with which the budget of time ends the steps.
+var errOutOfTime = limitError("the run has used its time (max_time)")
+
+// A limitError says that a budget or a usage limit was reached.
+type limitError string
+
+func (e limitError) Error() string { return string(e) }
+
+func (r *run) loop(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if r.Budget.MaxTime > 0 {
+		defer time.AfterFunc(time.Duration(r.Budget.MaxTime), func() { cancel(errOutOfTime) }).Stop()
+	}
+	poll := time.NewTicker(pollEvery)
+	defer poll.Stop()
+	for {
+		if r.halt == nil && ctx.Err() == nil {
+			r.fault = r.dispatch(ctx)
+		}
+		if len(r.busy) == 0 {
+			if err := cmp.Or(context.Cause(ctx), r.halt, r.fault); err != nil {
+				return err
+			}
+			if again, err := r.consult(ctx); !again {
+				return err
+			}
+			continue
+		}
+		select {
+		case finished := <-r.done:
+			if r.finish(finished); errors.Is(r.halt, errBadKey) {
+				cancel(r.halt)
+			}
+		case <-poll.C:
+		}
+	}
+}
+
+// consult asks the person at the terminal, if there is one and anything to ask.
+func (r *run) consult(ctx context.Context) (again bool, err error) {
+	if r.Ask == nil || r.limit != "" {
+		return false, nil
+	}
+	d, err := r.read()
+	if err != nil {
+		return false, err
+	}
+	questions := r.questions(d)
+	if len(questions) == 0 {
+		return false, nil
+	}
+	r.redBase = false
+	return r.Ask(ctx, questions)
+}
+
+// start runs a step for some jobs in the background.
+func (r *run) start(ctx context.Context, step Step, do func(context.Context) error, jobs ...job) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	e := &errand{step: step, jobs: jobs, cancel: cancel}
+	for _, j := range jobs {
+		r.busy[j.id] = e
+	}
+	go func() {
+		defer cancel(nil)
+		if e.err = do(ctx); ctx.Err() != nil && errors.Is(e.err, context.Canceled) {
+			e.err = nil // whoever cancelled it knows why
+		}
+		for _, j := range jobs {
+			e.err = errors.Join(e.err, r.idle(j.id))
+		}
+		r.done <- e
+	}()
+}
+
+// idle notes that nothing is being done for a task, unless its step has said so itself.
+func (r *run) idle(id string) error {
+	return r.record(func(s *workspace.State) ([]workspace.Event, error) {
+		p := s.Tasks[id]
+		if p.Doing == nil {
+			return nil, nil
+		}
+		p.Doing = nil
+		return []workspace.Event{{Kind: "idle", Task: id, Progress: &p}}, nil
+	})
+}
+
+func (r *run) finish(e *errand) {
+	for _, j := range e.jobs {
+		delete(r.busy, j.id)
+	}
+	switch {
+	case errors.Is(e.err, errRedBase):
+		r.redBase = true
+	case e.err != nil && !errors.Is(e.err, errGone):
+		r.halt = cmp.Or(r.halt, e.err)
+	case e.step == Land:
+		r.redBase = false
+	}
+}
+
+// keepSaving checkpoints the state as it changes, without holding up a step, until the result is called.
+func (r *run) keepSaving() (stop func()) {
+	quit, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		var saved, seq int64
+		for pause := time.Duration(0); ; {
+			select {
+			case <-quit:
+				return
+			case <-time.After(pause):
+			}
+			began := time.Now()
+			if _ = r.journal.View(func(s *workspace.State) { seq = s.Seq }); seq != saved && r.save() == nil {
+				saved = seq
+			}
+			pause = max(pollEvery, 20*time.Since(began))
+		}
+	}()
+	return func() {
+		close(quit)
+		<-stopped
+	}
+}
+
+// save writes the files that follow from the events.
+func (e *Engine) save() error { return e.journal.Save() }
+
+func (r *run) observe(event workspace.Event) {
+	if r.Watch != nil {
+		r.Watch(event)
+	}
+	if event.Kind == "asks" || event.Kind == "blocked" || event.Kind == "stopped" {
+		r.notifying.Go(func() { r.notify(event) })
+	}
+}
+
+// say tells the watcher something that is not worth an event.
+func (r *run) say(kind, task, format string, args ...any) {
+	r.observe(workspace.Event{Time: time.Now(), Kind: kind, Task: task, Text: fmt.Sprintf(format, args...)})
+}

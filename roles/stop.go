@@ -1,0 +1,179 @@
+package roles
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"centaur/workspace"
+	"centaur/workspace/git"
+	"centaur/workspace/plan"
+	"centaur/workspace/text"
+)
+
+// A Code is how a run ended, as the exit code of the command.
+type Code int
+
+// The ways in which a run ends.
+const (
+	Done        Code = 0
+	Failed      Code = 1 // work is blocked or rejected
+	Broken      Code = 2 // Run returned an error
+	Waiting     Code = 3
+	Limited     Code = 4
+	Interrupted Code = 130
+)
+
+// A Stop says why a run ended, and what to type next.
+type Stop struct {
+	Code      Code            `json:"exit"`
+	Reason    string          `json:"reason"`
+	Next      string          `json:"next,omitempty"`
+	Questions []Question      `json:"questions,omitempty"`
+	Blocked   []Task          `json:"blocked,omitempty"`
+	Landed    int             `json:"landed"`
+	Usage     workspace.Usage `json:"usage"`
+	Took      time.Duration   `json:"took_ns"`
+}
+
+// end closes a run, whatever ended its loop.
+func (r *run) end(ctx context.Context, cause error) (Stop, error) {
+	stop, err := r.explain(ctx, cause)
+	if err != nil {
+		stop = Stop{Code: Broken, Reason: err.Error()}
+	}
+	tidyErr := r.tidy()
+	closeErr := r.record(func(s *workspace.State) ([]workspace.Event, error) {
+		closing := s.Run
+		closing.Stopped, closing.Reason, closing.Exit = time.Now().UTC(), stop.Reason, int(stop.Code)
+		closing.Uncommitted = closing.Uncommitted && tidyErr != nil
+		stop.Landed, stop.Usage, stop.Took = closing.Landed, closing.Usage, closing.Stopped.Sub(closing.Started)
+		return []workspace.Event{{Kind: "stopped", Text: stop.Reason, Run: &closing}}, nil
+	})
+	if tidyErr != nil && err == nil {
+		r.say("warning", "", "the plan was not committed: %v", tidyErr)
+	}
+	if err = cmp.Or(err, closeErr, r.save()); err != nil && !strings.Contains(err.Error(), "\nnext: ") {
+		err = fmt.Errorf("%w\nnext: mend that, then centaur run, which goes on from here", err)
+	}
+	return stop, err
+}
+
+func (r *run) explain(ctx context.Context, cause error) (Stop, error) {
+	var limit limitError
+	var spec specError
+	switch {
+	case ctx.Err() != nil:
+		return Stop{Code: Interrupted, Reason: "interrupted", Next: "centaur run"}, nil
+	case errors.As(cause, &spec):
+		return Stop{Code: Failed, Reason: spec.Error(), Next: "centaur task lint"}, nil
+	case errors.As(cause, &limit):
+		return Stop{Code: Limited, Reason: limit.Error(), Next: "centaur run"}, nil
+	case cause != nil:
+		return Stop{}, cause
+	case r.limit != "":
+		return Stop{Code: Limited, Reason: r.limit, Next: "centaur run"}, nil
+	}
+	d, err := r.read()
+	if err != nil {
+		return r.explain(ctx, err)
+	}
+	status, err := r.status(d)
+	stop := Stop{Questions: r.questions(d)}
+	var open []string
+	for _, task := range status.Tasks {
+		if item := d.plan.Item(task.ID); item != nil && !r.wanted(item) || !r.chosen(d, task.ID) {
+			continue
+		}
+		if task.State == StateBlocked {
+			stop.Blocked = append(stop.Blocked, task)
+		} else if task.State == StateOpen && !r.PlanOnly {
+			open = append(open, task.ID)
+		}
+	}
+	switch {
+	case len(stop.Questions) > 0:
+		stop.Code, stop.Reason, stop.Next = Waiting, "waiting for you", stop.Questions[0].Next
+	case len(stop.Blocked) > 0 && (!r.PlanOnly || d.tasks[planningID].Blocked != ""):
+		stop.Code, stop.Reason, stop.Next = Failed, "work is blocked", stop.Blocked[0].next()
+	case open != nil:
+		stop.Code, stop.Next = Waiting, "centaur status"
+		stop.Reason = "waiting for items that are not this run's to do: " + text.Line(strings.Join(open, ", "), 200)
+	case r.PlanOnly:
+		stop.Reason, stop.Next = "planned", "centaur run"
+	default:
+		stop.Reason, stop.Next = "all done", "centaur report"
+	}
+	return stop, err
+}
+
+// questions returns the open questions that concern this run.
+func (r *run) questions(d *desk) []Question {
+	return slices.DeleteFunc(d.questions(), func(q Question) bool {
+		concerns := func(id string) bool { return r.chosen(d, id) }
+		return !concerns(q.ID) && q.Items != nil && !slices.ContainsFunc(q.Items, concerns) || !concerns(q.ID) && d.tasks[q.ID].Execution != ""
+	})
+}
+
+// tidy forgets the tasks that people have taken away, and commits the documents that the engine has written.
+func (r *run) tidy() error {
+	d, err := r.read()
+	if err != nil || d.plan.Problems.Err() != nil {
+		return err
+	}
+	names := slices.Concat([]string{workspace.PlanFile, workspace.TaskFile, workspace.IssuesDir, workspace.KnowhowDir}, workspace.Notes)
+	for _, p := range d.underWay() {
+		stored, _ := text.ReadOptional(r.W.Path(workspace.TaskPath(p.ID)))
+		names = append(names, workspace.TaskPath(p.ID))
+		if item := d.plan.Item(p.ID); !d.live(p.ID) && (!p.Hand || replaceable(stored)) && (item == nil || item.Mark != plan.Blocked) {
+			err = cmp.Or(err, r.log(workspace.Event{Kind: "dropped", Task: p.ID, Text: "it is no longer open", Ends: true}))
+		}
+	}
+	if err != nil || !d.config.CommitPlan || !d.latest.Uncommitted {
+		return err
+	}
+	return r.commitDocuments(r.branch, r.author, names)
+}
+
+// commitDocuments commits the changes at or below some control files, in a commit of their own
+// so that task commits revert cleanly.
+func (e *Engine) commitDocuments(branch string, author git.Author, names []string) error {
+	if err := cmp.Or(e.repo.Busy(), e.recoverLanding()); err != nil {
+		return err
+	}
+	if e.repo.Branch() != branch {
+		return fmt.Errorf("%s is no longer checked out", branch)
+	}
+	for i, name := range names {
+		names[i] = e.repo.Prefix + name
+	}
+	tip, err := e.repo.Resolve(git.Heads + branch)
+	if err != nil {
+		return err
+	}
+	paths, err := e.repo.Own().Uncommitted(names...)
+	if err != nil {
+		return err
+	}
+	changes, err := e.repo.Own().Store(paths)
+	if err != nil {
+		return err
+	}
+	before, err := e.repo.TreeOf(tip)
+	if err != nil {
+		return err
+	}
+	tree, err := e.repo.Edit(before, changes)
+	if err != nil || tree == before {
+		return err
+	}
+	commit, err := e.repo.Commit(author, tree, tip, "Update the plan\n")
+	if err != nil {
+		return err
+	}
+	return e.move(workspace.Landing{Branch: branch, Old: tip, New: commit})
+}

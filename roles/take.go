@@ -1,0 +1,153 @@
+package roles
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"centaur/roles/machine"
+	"centaur/workspace"
+	"centaur/workspace/git"
+)
+
+// An Attempt is something that a role wrote for a task, kept under a ref.
+type Attempt struct {
+	Evidence string `json:"evidence"`
+	Ref      string `json:"ref"`
+}
+
+// attempts returns what is kept of a task, oldest first.
+func (e *Engine) attempts(id string) (attempts []Attempt, err error) {
+	refs, err := e.repo.Run("for-each-ref", "--format=%(refname)", machine.AttemptRef(id, ""))
+	for _, ref := range strings.Fields(refs) {
+		attempts = append(attempts, Attempt{strings.TrimPrefix(ref, machine.AttemptRef(id, "")), ref})
+	}
+	return attempts, err
+}
+
+// Take brings an attempt into the person's working tree, staged and uncommitted: the nth of the
+// task's attempts, from 1, or with 0 the latest that changed any code. It overwrites nothing of theirs.
+func (e *Engine) Take(id string, n int) (Decision, error) {
+	d, err := e.read()
+	if err = cmp.Or(err, e.openRepo()); err != nil {
+		return Decision{}, err
+	}
+	id = d.canonical(id)
+	attempts, err := e.attempts(id)
+	if err != nil {
+		return Decision{}, err
+	}
+	for i := len(attempts) - 1; i >= 0; i-- {
+		if n != 0 && n != i+1 {
+			continue
+		}
+		ref := attempts[i].Ref
+		work, err := e.codeChanges(ref+"^", ref)
+		if err != nil {
+			return Decision{}, err
+		}
+		if len(work) > 0 {
+			return e.takeChanges(id, ref+"^", work)
+		}
+	}
+	return Decision{}, fmt.Errorf("%s has no such attempt that changed any code\nnext: centaur show %[1]s", id)
+}
+
+func (e *Engine) takeChanges(id, from string, work []git.Change) (Decision, error) {
+	base, err := e.repo.TreeOf(from)
+	if err != nil {
+		return Decision{}, err
+	}
+	theirs, err := e.repo.Edit(base, work)
+	if err != nil {
+		return Decision{}, err
+	}
+	_, changes, conflicts, err := e.ontoHead(base, theirs)
+	if err == nil {
+		_, err = e.repo.Own().Update(changes, nil)
+	}
+	what := fmt.Sprintf("%s is in your working tree, staged: %s", id, strings.Join(git.Paths(changes), ", "))
+	if conflicts != nil {
+		what += "\nresolve the conflicts in " + strings.Join(conflicts, ", ")
+	}
+	return Decision{ID: id, Text: what, Next: "git diff --cached"}, err
+}
+
+// ontoHead merges the change from base to theirs onto HEAD, and fails if a person's own changes are in its way.
+func (e *Engine) ontoHead(base, theirs string) (tree string, changes []git.Change, conflicts []string, err error) {
+	head, err := e.repo.TreeOf("HEAD")
+	if err == nil {
+		tree, conflicts, err = e.repo.Merge(base, head, theirs)
+	}
+	if err == nil {
+		changes, err = e.repo.Diff(head, tree)
+	}
+	if err != nil {
+		return "", nil, nil, err
+	}
+	paths, err := e.repo.Own().InTheWay("HEAD", changes)
+	if paths != nil {
+		err = fmt.Errorf("that would overwrite your uncommitted changes in %s\nnext: commit them, or put them aside", strings.Join(paths, ", "))
+	}
+	return tree, changes, conflicts, err
+}
+
+// Undo reverts a task's commit with a new one, and reopens its item.
+func (e *Engine) Undo(id string) (Decision, error) {
+	unlock, err := e.W.Lock()
+	if err != nil {
+		return Decision{}, err
+	}
+	defer unlock()
+	d, err := e.read()
+	if err != nil {
+		return Decision{}, err
+	}
+	author, err := e.Ready()
+	if err != nil {
+		return Decision{}, err
+	}
+	landing := workspace.Landing{Undoes: d.canonical(id)}
+	if landing.Branch, err = e.switchTo(""); err == nil {
+		err = e.recoverLanding()
+	}
+	if err == nil {
+		landing.Old, landing.New, err = e.revert(landing.Undoes, author)
+	}
+	if err == nil {
+		err = e.move(landing)
+	}
+	if err == nil && d.config.CommitPlan {
+		err = e.commitDocuments(landing.Branch, author, []string{workspace.PlanFile})
+	}
+	if err != nil {
+		return Decision{}, err
+	}
+	return Decision{ID: landing.Undoes, Text: fmt.Sprintf("%s is reverted by %.8s, and open again", landing.Undoes, landing.New), Next: "centaur status"}, e.save()
+}
+
+// revert makes the commit that takes a task's latest commit back, on HEAD.
+func (e *Engine) revert(id string, author git.Author) (head, commit string, err error) {
+	found, err := e.repo.Run("log", "-1", "--no-show-signature", "--format=%H %s", "--grep=^"+TaskTrailer+": "+strings.ReplaceAll(id, ".", `\.`)+"$", "HEAD")
+	landed, subject, _ := strings.Cut(found, " ")
+	if err != nil || landed == "" {
+		return "", "", cmp.Or(err, fmt.Errorf("no commit on this branch lands %s\nnext: centaur status", id))
+	}
+	after, err1 := e.repo.TreeOf(landed)
+	before, err2 := e.repo.TreeOf(landed + "^")
+	head, err3 := e.repo.Resolve("HEAD")
+	if err := cmp.Or(err1, err2, err3); err != nil {
+		return "", "", err
+	}
+	tree, changes, conflicts, err := e.ontoHead(after, before)
+	switch {
+	case err != nil:
+		return "", "", err
+	case conflicts != nil:
+		return "", "", fmt.Errorf("later commits have changed %s\nnext: git revert %.8s", strings.Join(conflicts, ", "), landed)
+	case changes == nil:
+		return "", "", fmt.Errorf("%s is reverted already\nnext: centaur status", id)
+	}
+	commit, err = e.repo.Commit(author, tree, head, fmt.Sprintf("Revert %q\n\nThis reverts commit %s.\n", subject, landed))
+	return head, commit, err
+}

@@ -1,0 +1,130 @@
+package roles
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"centaur/contract"
+	"centaur/roles/skills"
+	"centaur/workspace"
+	"centaur/workspace/plan"
+	"centaur/workspace/text"
+)
+
+// replaceable reports whether a task's file holds nothing of a person's.
+func replaceable(src string) bool { return strings.TrimSpace(src) == "" || !contract.HandWritten(src) }
+
+// showTask writes an item's task to its stored file and to TASK.md, where a person can edit it.
+// TASK.md stays with the task that it shows while that is running or, unless this one is, waiting.
+func (o *round) showTask(j job, running bool) error {
+	if j.source != "" {
+		return nil
+	}
+	want := contract.Stamp(j.task.Markdown())
+	files := []string{workspace.TaskPath(j.id)}
+	if shown, underWay := o.tasks[o.taskFile.ID]; !underWay || shown.ID == j.id || running && shown.Parked() || !o.live(shown.ID) {
+		files, o.taskFile.ID = append(files, workspace.TaskFile), j.id
+	}
+	for _, file := range files {
+		err := text.Edit(o.W.Path(file), func(src string) (string, error) {
+			if !replaceable(src) || contract.WithReport(text.LF(src), "") == want {
+				return src, nil
+			}
+			return want, nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fileText returns a task's stored file: the task as it was judged, in its author's layout, and the report.
+func (j job) fileText(outcome string) string {
+	src := text.LF(j.source)
+	if src == "" || j.p.Granted != nil {
+		src = j.task.Markdown()
+	}
+	return contract.Stamp(contract.WithReport(src, report(j.p, outcome)))
+}
+
+func report(p workspace.Progress, outcome string) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "## Report\n\n%s, at attempt %d of execution %s; %s.\n", outcome, p.Attempt, p.Execution, p.Usage)
+	section := func(title, form string, lines ...string) {
+		if cmp.Or(lines...) != "" {
+			fmt.Fprintf(&b, "\n### %s\n\n", title)
+			for _, line := range lines {
+				fmt.Fprintf(&b, form, line)
+			}
+		}
+	}
+	section("Summary", "%s\n", p.Summary)
+	section("Checks", "- %s\n", p.Checks...)
+	for _, v := range p.Verdicts {
+		section("Verdict of the "+v.Role+": "+v.Verdict, "%s\n", cmp.Or(v.Reason, "No reason was given."))
+	}
+	for _, h := range p.Handoffs {
+		section("Notes from the "+h.Role, "%s\n", h.Text)
+	}
+	section("Findings", "- %s\n", p.Findings...)
+	return text.Plain(b.String())
+}
+
+// says reports whether a hand-written file says what a task's progress holds for.
+func says(src string, p workspace.Progress) bool {
+	task, _ := contract.Parse("", src)
+	return named(task, p.ID).Hash() == p.Contract
+}
+
+// fileAway saves a landed task's file, and stamps a TASK.md that it came from so that it runs only once.
+func (e *Engine) fileAway(branch string, p workspace.Progress, c workspace.Commit) error {
+	err := text.Edit(e.W.Path(workspace.TaskFile), func(src string) (string, error) {
+		if replaceable(src) || !says(src, p) {
+			return src, nil
+		}
+		return contract.Stamp(src), nil
+	})
+	path := workspace.TaskPath(p.ID)
+	committed := c.Commit + ":" + e.repo.Prefix + path
+	content, unknown := e.repo.Read(cmp.Or(c.File, committed))
+	if err != nil || unknown != nil {
+		return err
+	}
+	if src, err := text.ReadOptional(e.W.Path(path)); err != nil || !replaceable(src) && !says(src, p) {
+		return nil // a person's newer edit
+	}
+	if _, absent := e.repo.Resolve(committed); absent == nil && e.repo.Branch() != branch {
+		if _, tracked := e.repo.Resolve("HEAD:" + e.repo.Prefix + path); tracked != nil {
+			_ = os.Remove(e.W.Path(path)) // it is on the other branch, and would be in the way of switching there
+		}
+		return nil
+	}
+	return text.Write(e.W.Path(path), content)
+}
+
+// markBlocked says in the plan, and in the task's file, that a task is blocked and why.
+func (e *Engine) markBlocked(j job) error {
+	err := text.Edit(e.W.Path(workspace.TaskPath(j.id)), func(src string) (string, error) {
+		if !replaceable(src) {
+			return contract.WithReport(src, report(j.p, "Blocked: "+j.p.Blocked)), nil
+		}
+		return j.fileText("Blocked: " + j.p.Blocked), nil
+	})
+	if err = cmp.Or(err, e.editPlan(func(now *plan.Plan) string { return now.SetMark(j.id, plan.Blocked, text.Line(j.p.Blocked, 300)) })); err != nil {
+		return err
+	}
+	_ = skills.Record(e.W, j.p.Skills, false) // it only tunes a ranking
+	_, err = e.update(workspace.Event{Kind: "marked", Task: j.id}, func(p *workspace.Progress) { p.Marked = p.Blocked != "" })
+	return err
+}
+
+// reopen takes the blocked mark off an item.
+func (e *Engine) reopen(item *plan.Item) error {
+	if item == nil || item.Mark != plan.Blocked {
+		return nil
+	}
+	return e.editPlan(func(now *plan.Plan) string { return now.SetMark(item.ID, plan.Open, "") })
+}

@@ -1,0 +1,173 @@
+package roles
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"centaur/contract"
+	"centaur/roles/machine"
+	"centaur/workspace"
+	"centaur/workspace/git"
+	"centaur/workspace/knowledge"
+	"centaur/workspace/text"
+)
+
+// verify measures a task's diff against its contract, and runs the checks.
+func (r *run) verify(ctx context.Context, j job) (err error) {
+	if j.p.Base == "" {
+		if j.p, err = r.settleIn(ctx, j); err != nil || j.p.Parked() {
+			return err
+		}
+	}
+	v, err := r.verification(j, j.p.Base, j.p.Tree)
+	if err != nil {
+		return err
+	}
+	if err := r.checking(j, "verify"); err != nil {
+		return err
+	}
+	report, failure := contract.Report{}, (*workspace.Failure)(nil)
+	if paths := r.unresolved(j.p); len(paths) > 0 {
+		why := "conflict markers are left in " + strings.Join(paths, ", ")
+		failure = &workspace.Failure{Summary: why, Evidence: why, Fingerprint: why}
+	} else if report, err = v.Verify(ctx); err != nil {
+		return err
+	} else if !report.Passed() {
+		failure = failureOf(report)
+	}
+	event := workspace.Event{Kind: "verified", Task: j.id, Text: report.Summary()}
+	if failure != nil {
+		event.Kind, event.Text = "failed", failure.Summary
+	}
+	_, err = r.update(event, func(p *workspace.Progress) {
+		p.Doing, p.Flaky, p.Checks = nil, union(p.Flaky, report.Flaky), nil
+		for _, result := range report.Results {
+			p.Checks = append(p.Checks, result.String())
+		}
+		afterVerify(p, j.facts, failure)
+	})
+	return err
+}
+
+func failureOf(report contract.Report) *workspace.Failure {
+	return &workspace.Failure{Summary: report.Summary(), Evidence: report.Evidence(), Fingerprint: report.Fingerprint()}
+}
+
+// checking notes that the engine is running a task's checks.
+func (r *run) checking(j job, what string) error {
+	doing := workspace.Doing{Role: what, Since: time.Now().UTC()}
+	_, err := r.update(workspace.Event{Kind: "checking", Task: j.id, Text: what}, func(p *workspace.Progress) { p.Doing = []workspace.Doing{doing} })
+	return err
+}
+
+// verification returns what judges a tree against a task, with the checks that specs add for its diff.
+func (r *run) verification(j job, base, tree string) (v contract.Verification, err error) {
+	v = contract.Verification{Repo: r.repo, Workspace: r.W, Config: j.config, Task: j.task, Tree: tree, Holdout: true, Run: r.runner(j, base)}
+	if v.Base, err = r.repo.TreeOf(base); err != nil || tree == "" {
+		return v, err
+	}
+	imposed, err := knowledge.Checks(r.W, j.config, r.changed(workspace.Progress{Base: base, Tree: tree}))
+	if err != nil {
+		return v, specError{err}
+	}
+	v.Task.Checks = slices.Concat(v.Task.Checks, imposed)
+	return v, nil
+}
+
+// runner runs a task's checks, each as evidence of its own, and none that has passed on the same code before.
+func (r *run) runner(j job, head string) contract.Runner {
+	return func(ctx context.Context, tree string, check workspace.Check) (contract.Result, error) {
+		code, err := r.codeOf(tree)
+		if err != nil {
+			return contract.Result{}, err
+		}
+		key := text.Hash(append([]string{code, check.Run, check.JUnit}, j.config.Setup...)...)
+		if _, passed := r.passes.Load(key); passed {
+			return contract.Result{Check: check}, nil
+		}
+		select {
+		case r.checkSlots <- struct{}{}:
+			defer func() { <-r.checkSlots }()
+		case <-ctx.Done():
+			return contract.Result{}, ctx.Err()
+		}
+		r.say("activity", j.id, "%s", check.Run)
+		doing := workspace.Doing{Role: "check"}
+		if !confined(j.config) {
+			doing.Rules = rules(r.W)
+		}
+		at := machine.Place{Task: j.id, Evidence: newEvidence(j.id, "check"), Branch: r.branch, Head: head, Tree: tree, Config: j.config}
+		result, err := r.Machine.Check(ctx, machine.Check{Place: at, Check: check})
+		if err != nil {
+			return result, err
+		}
+		evidence := workspace.Evidence{ID: at.Evidence, Command: check.Run, From: tree, Outcome: "failed", Exit: result.Exit, Took: result.Took}
+		event := workspace.Event{Kind: "checked", Task: j.id, Evidence: &evidence}
+		if result.Passed() {
+			evidence.Outcome = "passed"
+		}
+		if result.Passed() && check.JUnit == "" { // a report cannot be remembered as a pass
+			r.passes.Store(key, nil)
+			event.Pass = key
+		}
+		evidence, event.Text = r.seal(evidence), fmt.Sprintf("%s: %s", evidence.Outcome, text.Line(check.Run, 200))
+		return result, r.log(append([]workspace.Event{event}, r.tampering(r.W, doing)...)...)
+	}
+}
+
+// checkBase runs the project's checks on a commit, unless the workspace has no code there yet.
+func (r *run) checkBase(ctx context.Context, j job, base string) (contract.Report, error) {
+	v, err := r.verification(j, base, "")
+	if err != nil || len(j.config.Checks) == 0 {
+		return contract.Report{}, err
+	}
+	r.baseTurn.Lock()
+	defer r.baseTurn.Unlock()
+	report, err := v.CheckBase(ctx)
+	if err == nil && !report.Passed() && r.hasNoCode(v.Base) {
+		return contract.Report{}, nil
+	}
+	return report, err
+}
+
+func (e *Engine) hasNoCode(tree string) bool {
+	files, err := e.repo.Files(tree)
+	return err == nil && !slices.ContainsFunc(files, func(f git.File) bool {
+		name, inside := e.repo.Within(f.Path)
+		return inside && name[0] != '.' && path.Ext(name) != ".md" && !strings.HasPrefix(name, "LICEN") && name != "README"
+	})
+}
+
+// guard makes sure that the test guard has seen a task's diff, and puts its objection to a person.
+// It comes after the review, so that approving needs no further call.
+func (r *run) guard(ctx context.Context, j job) error {
+	if j.p.Guarded != j.p.Tree {
+		return r.inspectTests(ctx, j)
+	}
+	summary, detail, _ := strings.Cut(j.p.Objection, "\n")
+	question := workspace.Question{Kind: workspace.AskGuard, Summary: summary, Detail: detail, Hash: j.hash}
+	_, err := r.update(workspace.Event{Kind: "parked", Task: j.id}, func(p *workspace.Progress) { p.Objection, p.Question = "", &question })
+	return err
+}
+
+// inspectTests runs the checks again with the tests as they were, if the diff touches any.
+func (r *run) inspectTests(ctx context.Context, j job) error {
+	v, err := r.verification(j, j.p.Base, j.p.Tree)
+	if err != nil {
+		return err
+	}
+	finding, err := v.Guard(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = r.update(workspace.Event{Kind: "guarded", Task: j.id}, func(p *workspace.Progress) {
+		if p.Guarded, p.Objection = j.p.Tree, ""; finding != nil {
+			p.Objection = finding.String()
+		}
+	})
+	return err
+}
