@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"centaur/prompts"
+	"centaur/roles"
 	"centaur/workspace"
 	"centaur/workspace/knowledge"
 )
@@ -15,8 +17,8 @@ import (
 func specPreviewCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "preview",
-		Usage:     "print the knowledge that a role's prompt would hold",
-		ArgsUsage: "ROLE",
+		Usage:     "print the knowledge that a role's prompt would hold for the next task, or for one that you name",
+		ArgsUsage: "ROLE [ID]",
 		Description: examples(
 			"centaur spec injection preview worker",
 			`centaur spec injection preview worker --text "Parse days" --paths duration.go --json`),
@@ -25,7 +27,7 @@ func specPreviewCommand() *cli.Command {
 			listFlag("paths", "for a task with these `PATHS` as its scope"),
 			jsonFlag(),
 		},
-		Action: withConfig(1, 1, previewInjection),
+		Action: withConfig(1, 2, previewInjection),
 	}
 }
 
@@ -44,22 +46,49 @@ func defaultCategories(c *cli.Context, w workspace.Workspace, config workspace.C
 	return categories, nil
 }
 
+// previewTopic returns the task that the flags describe or the second argument names, or else the next one, if one can run.
+func previewTopic(c *cli.Context, w workspace.Workspace) (roles.Topic, error) {
+	id := c.Args().Get(1)
+	if c.IsSet("text") || c.IsSet("paths") {
+		return roles.Topic{Text: c.String("text"), Scope: listOf(c, "paths")}, wantArgs(c, 1, 1)
+	}
+	engine, err := roles.Open(w)
+	if err != nil {
+		return roles.Topic{}, err
+	}
+	defer engine.Close()
+	_, role := knowledge.MaestroAgent(c.Args().First())
+	topic, err := engine.Topic(cmp.Or(role, c.Args().First()), id)
+	if id == "" {
+		return topic, nil
+	}
+	return topic, err
+}
+
 func previewInjection(c *cli.Context, w workspace.Workspace, config workspace.Config) error {
 	categories, err := defaultCategories(c, w, config)
 	if err != nil {
 		return err
 	}
-	query := knowledge.Query{Role: c.Args().First(), Categories: categories, Text: c.String("text"), Paths: listOf(c, "paths")}
+	topic, err := previewTopic(c, w)
+	if err != nil {
+		return err
+	}
+	query := knowledge.Query{Role: c.Args().First(), Categories: categories, Text: topic.Text, Paths: topic.Scope}
 	selection, err := knowledge.Select(w, config, query)
 	if err != nil {
 		return err
 	}
 	result := struct {
 		Role   string `json:"role"`
+		Task   string `json:"task,omitempty"`
 		Text   string `json:"text"`
 		Budget int    `json:"budget"`
 		knowledge.Selection
-	}{query.Role, selection.Text(), knowledge.Budget(config.SpecInjection), selection}
+	}{query.Role, topic.Task, selection.Text(), knowledge.Budget(config.SpecInjection), selection}
+	if topic.Task != "" && !c.Bool("json") {
+		warnOf(c, []string{"for the task " + topic.Task})
+	}
 	warnOf(c, selection.Notes())
 	if result.Text == "" && !c.Bool("json") {
 		warnOf(c, []string{fmt.Sprintf("%s gets no knowledge; its categories are [%s]", query.Role, strings.Join(selection.Categories, ", "))})
