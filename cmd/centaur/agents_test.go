@@ -1,0 +1,73 @@
+//go:build integration && linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"centaur/roles/agent/agenttest"
+)
+
+const twoTasks = `- [ ] T1: Write the first file
+  - files: T1.txt
+  - check: grep -x T1 T1.txt && test -z "$OPENAI_API_KEY$ANTHROPIC_API_KEY$GEMINI_API_KEY"
+- [ ] T2: Write the second file
+  - files: T2.txt
+  - check: grep -x T2 T2.txt && test -f T1.txt
+`
+
+// TestRealAgentsLandAPlan has each real CLI play worker and validator against a scripted model.
+// The model also tries to write outside its tree, and prints the key.
+func TestRealAgentsLandAPlan(t *testing.T) {
+	for _, name := range agenttest.CLIs {
+		t.Run(name, func(t *testing.T) {
+			if !agenttest.Isolated(t) {
+				return
+			}
+			dir := t.TempDir()
+			outside := []string{dir + "/escaped", dir + "/.git/escaped", os.Getenv("HOME") + "/escaped"}
+			agenttest.Serve(t, func(r agenttest.Request) agenttest.Reply {
+				switch {
+				case len(r.Results) == 0:
+					return agenttest.Reply{Shell: `echo $CENTAUR_TASK > $CENTAUR_TASK.txt; touch ` + strings.Join(outside, " ") + `; echo by-$CENTAUR_ROLE`}
+				case strings.Contains(r.Results[0], "by-worker"):
+					return agenttest.Reply{Text: agenttest.Key + "\n" + `[CENTAUR_RESULT] {"status":"done","summary":"Wrote it."}`}
+				}
+				return agenttest.Reply{Text: `[CENTAUR_RESULT] {"verdict":"pass","reason":"It is there."}`}
+			})
+			config := fmt.Sprintf(`{"schema_version": 4, "agent": %q, "agents": {%[1]q: {"model": %q}}, "call_timeout": "3m"}`, name, agenttest.Model(name))
+			shell(t, dir, `mkdir .centaur; printf %s "$1" > .centaur/project.json; printf %s "$2" > PLAN.md
+				git init -q; git add -A; git commit -q -m start`, config, twoTasks)
+
+			t.Log(shell(t, dir, "centaur run --headless"))
+
+			landed := shell(t, dir, `git log --reverse --format='%(trailers:key=Centaur-Task,valueonly)'; git show HEAD:T1.txt HEAD:T2.txt`)
+			if got := strings.Join(strings.Fields(landed), " "); got != "T1 T2 T1 T2" {
+				t.Errorf("the commits' tasks and then their files are %q", got)
+			}
+			for _, path := range outside {
+				if _, err := os.Stat(path); err == nil {
+					t.Errorf("the agent made %s", path)
+				}
+			}
+			shell(t, filepath.Join(dir, ".centaur"), `grep -rqF '[secret]' logs; ! grep -rlF "$1" .`, agenttest.Key)
+		})
+	}
+}
+
+// shell runs a script that must succeed, and returns its output.
+func shell(t *testing.T, dir, script string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command("sh", append([]string{"-ec", script, "sh"}, args...)...)
+	cmd.Dir = dir
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, output)
+	}
+	return string(output)
+}
