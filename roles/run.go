@@ -238,7 +238,10 @@ func (r *run) keepSaving() (stop func()) {
 }
 
 // save writes the files that follow from the events.
-func (e *Engine) save() error { return e.journal.Save() }
+func (e *Engine) save() error {
+	_ = e.writeBoard() // nothing depends on it, so it stops no run
+	return e.journal.Save()
+}
 
 func (r *run) observe(event workspace.Event) {
 	if r.Watch != nil {

@@ -1,0 +1,202 @@
+package roles
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"centaur/contract"
+	"centaur/roles/schedule"
+	"centaur/workspace"
+	"centaur/workspace/plan"
+	"centaur/workspace/text"
+)
+
+// The most that DASHBOARD.md lists of tasks, and of anything else.
+const boardTasks, boardRows = 50, 20
+
+// writeBoard rewrites DASHBOARD.md, unless it is a person's or git would see it.
+func (e *Engine) writeBoard() error {
+	path := e.W.Path(workspace.DashboardFile)
+	if e.W.Has(workspace.DashboardFile) {
+		if src, err := text.Read(path); err != nil || contract.HandWritten(src) {
+			return err
+		}
+	}
+	if hidden, err := e.hideBoard(); !hidden {
+		return err
+	}
+	d, err := e.read()
+	if err != nil {
+		return err
+	}
+	status, err := e.status(d)
+	if err != nil {
+		return err
+	}
+	evidence, err := e.Recent(boardRows, func(event workspace.Event) bool { return event.Evidence != nil })
+	if err != nil {
+		return err
+	}
+	status.Live = status.Live && status.Run.Stopped.IsZero() // a run writes this last, with the lock still held
+	var b board
+	b.summary(status)
+	b.activity(status)
+	b.tasks(status, d.plan)
+	b.spending(status)
+	b.evidence(evidence)
+	return renameio.WriteFile(path, []byte(contract.Stamp(b.String())), 0o666, renameio.WithTempDir(e.W.Path(workspace.ControlDir, "tmp")))
+}
+
+// hideBoard has git ignore DASHBOARD.md, and reports whether it does. It never ignores a tracked file.
+func (e *Engine) hideBoard() (bool, error) {
+	if err := e.openRepo(); err != nil {
+		return false, err
+	}
+	name := e.repo.Prefix + workspace.DashboardFile
+	ignored := func() bool { return len(e.repo.Own().Ignored(name)) > 0 }
+	if ignored() {
+		return true, nil
+	}
+	if tracked, err := e.repo.Run("ls-files", "--", name); err != nil || tracked != "" {
+		return false, err
+	}
+	exclude, pattern := filepath.Join(e.repo.CommonDir, "info", "exclude"), "/"+backslashed(name, `\*?[`)
+	lines, _ := os.ReadFile(exclude)
+	if slices.Contains(strings.Split(text.LF(string(lines)), "\n"), pattern) {
+		return false, nil // a .gitignore overrules it
+	}
+	if len(lines) > 0 && lines[len(lines)-1] != '\n' {
+		lines = append(lines, '\n')
+	}
+	err := text.Write(exclude, append(lines, pattern+"\n"...))
+	return err == nil && ignored(), err
+}
+
+func backslashed(s, special string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if strings.ContainsRune(special, r) {
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}
+
+// inert returns a line that Markdown shows as it is, in a table too.
+func inert(s string) string {
+	return strings.NewReplacer("://", `\://`, "www.", `www\.`).Replace(backslashed(text.Line(s, 160), "\\`*_[]<>|&~$@"))
+}
+
+// A board is the text of DASHBOARD.md.
+type board struct{ strings.Builder }
+
+// table adds a section, unless it has no rows. The cells are Markdown.
+func (b *board) table(title, head string, rows [][]string, total int) {
+	if len(rows) == 0 {
+		return
+	}
+	fmt.Fprintf(b, "\n## %s\n\n| %s |\n|%s\n", title, head, strings.Repeat("---|", len(rows[0])))
+	for _, row := range rows {
+		fmt.Fprintf(b, "| %s |\n", strings.Join(row, " | "))
+	}
+	if total > len(rows) {
+		fmt.Fprintf(b, "\n%d more: `centaur status`\n", total-len(rows))
+	}
+}
+
+func (b *board) summary(s Status) {
+	b.WriteString("# Dashboard\n\nCentaur rewrites this file at each step. If you edit it, it is yours until you delete it.\n\n")
+	done, total := s.Counts[StateDone], len(s.Tasks)-s.Counts[StateDropped]
+	filled := 20 * done / max(1, total)
+	fmt.Fprintf(b, "`%s%s` **%d of %d done**", strings.Repeat("█", filled), strings.Repeat("░", 20-filled), done, total)
+	for _, state := range States {
+		if n := s.Counts[state]; n > 0 && state != StateDone {
+			fmt.Fprintf(b, ", %d %s", n, state)
+		}
+	}
+	switch b.WriteString("\n\n"); {
+	case s.Live:
+		fmt.Fprintf(b, "- Run: live on %s since %s\n", inert(s.Run.Branch), s.Run.Started.Local().Format(time.DateTime))
+	case !s.Run.Stopped.IsZero():
+		fmt.Fprintf(b, "- Run: stopped at %s: %s\n", s.Run.Stopped.Local().Format(time.DateTime), inert(s.Run.Reason))
+	}
+	if s.Landed > 0 {
+		fmt.Fprintf(b, "- First pass: %d of %d, retries %d\n", s.FirstPass, s.Landed, s.Retries)
+	}
+	fmt.Fprintf(b, "- Used: %s\n- Next: %s\n", s.Usage, inert(s.suggest()))
+}
+
+func (b *board) activity(s Status) {
+	var gates, doing [][]string
+	for _, q := range s.Questions[:min(len(s.Questions), boardRows)] {
+		gates = append(gates, []string{inert(q.ID), string(q.Kind), inert(q.Summary), inert(q.Next)})
+	}
+	b.table("Waiting for you", "ID | Gate | Question | Next", gates, len(s.Questions))
+	for _, task := range s.Tasks {
+		for _, d := range task.Doing {
+			doing = append(doing, []string{inert(task.ID), inert(d.Role), inert(cmp.Or(d.Agent, "engine")), d.Since.Local().Format(time.TimeOnly), evidenceLink(d.Evidence)})
+		}
+	}
+	b.table("Who is doing what", "Task | Role | Agent | Since | Output", doing, 0)
+}
+
+func (b *board) tasks(s Status, p *plan.Plan) {
+	var rows [][]string
+	states := map[string]State{}
+	for _, task := range s.Front(boardTasks) {
+		states[cmp.Or(task.ID, task.Title)] = task.State
+		note := inert(task.Why)
+		if task.State == StateDone {
+			note = cmp.Or(fmt.Sprintf("%.8s", task.Commit), "not checked")
+		}
+		rows = append(rows, []string{inert(task.ID), inert(task.Title), string(task.State), note})
+	}
+	items := slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return len(item.Children) > 0 || states[item.Name()] == "" })
+	if items = items[:min(len(items), boardTasks)]; len(items) > 0 {
+		fmt.Fprintf(b, "\n## Graph\n\n```mermaid\n%s%s```\n", schedule.Flowchart(p, items, func(item *plan.Item) string { return string(states[item.Name()]) }), stateColours)
+	}
+	b.table("Tasks", "ID | Title | State | Note", rows, len(s.Tasks))
+}
+
+const stateColours = `  classDef running stroke:#2f6fed,stroke-width:3px
+  classDef waiting stroke:#d08700,stroke-width:3px
+  classDef blocked stroke:#d63a3a,stroke-width:3px
+  classDef done stroke:#1f9d55,stroke-width:2px
+  classDef dropped stroke-dasharray:4
+`
+
+func (b *board) spending(s Status) {
+	var rows [][]string
+	for _, name := range slices.Sorted(maps.Keys(s.Roles)) {
+		role := s.Roles[name]
+		rows = append(rows, []string{inert(name), fmt.Sprint(role.Calls), role.Took.Round(time.Second).String(), role.TokensText(), inert(role.CostText())})
+	}
+	b.table("Tokens and cost", "Role | Calls | Time | Tokens | Cost", rows, 0)
+}
+
+func (b *board) evidence(events []workspace.Event) {
+	var rows [][]string
+	for _, event := range events {
+		e := event.Evidence
+		rows = append(rows, []string{inert(event.Task), inert(cmp.Or(e.Role, e.Command)), inert(e.Outcome), fmt.Sprint(e.Exit), evidenceLink(e.ID)})
+	}
+	b.table("Latest evidence", "Task | Role or check | Outcome | Exit | Evidence", rows, 0)
+}
+
+// evidenceLink returns a link to the output in a folder of evidence.
+func evidenceLink(id string) string {
+	if id == "" {
+		return ""
+	}
+	return fmt.Sprintf("[%s](%s/%s/stdout)", inert(id), workspace.LogsDir, url.PathEscape(id))
+}
