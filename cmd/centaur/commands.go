@@ -9,6 +9,7 @@ import (
 func commands() []*cli.Command {
 	return slices.Concat(
 		group("Starting",
+			demoCommand(),
 			initCommand(),
 			versionCommand(),
 			migrateCommand(),

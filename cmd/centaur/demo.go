@@ -1,0 +1,109 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/cmd/centaur/console"
+	bundled "centaur/examples"
+	"centaur/roles"
+	"centaur/roles/setup"
+	"centaur/workspace"
+)
+
+// demos says what there is to see in each example.
+var demos = map[string]string{
+	"plan": "The plan has two tasks. The agent says \"done\" four times, and twice it is wrong:\n" +
+		"once it edits a file outside its task, and once it breaks a test.\n" +
+		"Some checks run twice: after a failure, and with the tests as they were before the task.",
+	"proposal": "There is no code and no plan, only the goal in PROPOSAL.md. The supervisor plans first;\n" +
+		"you would be asked to approve its plan, which the demo does for you.",
+	"task": "There is one task, written by hand in TASK.md. Its check is marked `before: fail`,\n" +
+		"so the new test must also fail without the fix.",
+}
+
+func demoCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "demo",
+		Usage:       "watch a run on a small example, with recorded answers: no key and no network",
+		ArgsUsage:   "[plan|proposal|task]",
+		Description: examples("centaur demo", "centaur demo proposal"),
+		Flags:       []cli.Flag{jsonFlag()},
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 0, 1); err != nil {
+				return err
+			}
+			name := cmp.Or(c.Args().First(), "plan")
+			example, err := fs.Sub(bundled.Workspaces, name)
+			if err != nil || demos[name] == "" {
+				return usageError(c, fmt.Errorf("there is no example %q; choose plan, proposal or task", name), true)
+			}
+			w, err := setup.FromExample(example)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(os.Stderr, "No model is called: the agent is `replay`, which plays prepared patches and answers.\n"+
+				"The engine, the checks and the commits are real.\n\n%s\n\n", demos[name])
+			return runDemo(c, w)
+		},
+	}
+}
+
+// A demoResult is where the example is, and what became of it.
+type demoResult struct {
+	Folder string     `json:"folder"`
+	Stop   roles.Stop `json:"stop"`
+}
+
+func runDemo(c *cli.Context, w workspace.Workspace) error {
+	engine, err := roles.Open(w)
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	progress := console.New(os.Stderr)
+	stop, err := engine.Run(c.Context, roles.Options{Yes: true, Watch: progress.Watch})
+	progress.Close()
+	if err := errors.Join(err, engine.DiscardTrees()); err != nil {
+		return err
+	}
+	status, err := engine.Status()
+	if err != nil {
+		return err
+	}
+	if err := output(c, demoResult{w.Dir, stop}, func(out io.Writer) { describeDemo(out, stop, status, w) }); err != nil || stop.Code == roles.Done {
+		return err
+	}
+	return exit(stop.Code)
+}
+
+func describeDemo(out io.Writer, stop roles.Stop, status roles.Status, w workspace.Workspace) {
+	if stop.Code != roles.Done || len(status.Tasks) == 0 {
+		describeStop(out, stop)
+		fmt.Fprintf(out, "The example is in %s\n", w.Dir)
+		return
+	}
+	fmt.Fprintln(out, "\nOnly work that passed has landed, one commit a task:")
+	for _, task := range status.Tasks {
+		fmt.Fprintf(out, "  %.8s %s: %s (attempt %d)\n", task.Commit, task.ID, task.Title, task.Attempt)
+	}
+	fmt.Fprintf(out, "\nThe example is in a temporary folder, for you to look around:\n  cd %s\n", w.Dir)
+	for _, try := range [][2]string{
+		{"git log --stat", "the commits"},
+		{"centaur show " + status.Tasks[0].ID, "a task's contract, attempts and evidence"},
+		{"centaur status", "where each task stands"},
+	} {
+		fmt.Fprintf(out, "  %-26s # %s\n", try[0], try[1])
+	}
+	if _, err := exec.LookPath("centaur"); err != nil {
+		fmt.Fprintln(out, "centaur is not on your PATH yet; in its source folder, run: go install ./cmd/centaur")
+	}
+	fmt.Fprintln(out, "\nnext, in a repository of your own: centaur init")
+}
