@@ -48,7 +48,8 @@ func blocks(lines []line) [][]line {
 	var found [][]line
 	start := -1
 	end := func(at int) {
-		if start >= 0 && substantial(lines[start:at]) {
+		// The line after a block says whether it is an underlined heading.
+		if start >= 0 && substantial(lines[start:min(at+1, len(lines))]) {
 			found = append(found, trimBlank(lines[start:at]))
 		}
 		start = -1

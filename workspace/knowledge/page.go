@@ -167,7 +167,8 @@ func (l line) rule() bool {
 // substantial reports whether lines hold more than headings, rules, comments and blanks.
 func substantial(lines []line) bool {
 	for i, l := range lines {
-		underlined := i+1 < len(lines) && lines[i+1].rule()
+		_, item := cutBullet(strings.TrimSpace(l.text))
+		underlined := l.role == prose && !item && i+1 < len(lines) && lines[i+1].rule() && strings.Trim(strings.TrimSpace(lines[i+1].text), "-=") == ""
 		if level, _ := l.heading(); level == 0 && l.role != comment && !l.blank() && !l.rule() && !underlined {
 			return true
 		}

@@ -37,6 +37,7 @@ func TestParseSpecs(t *testing.T) {
 			"1-6 coding||T|\"End with `</spec-entry>`:\\n```\\n</spec-entry>\\n```\""},
 		"a comment hides an entry": {"<!--\n<spec-entry>A</spec-entry>\n-->", ""},
 		"headings alone":           {"---\ntitle: T\n---\n# Rules\n\n## Entries\n---\n<!-- none yet -->\nMore\n====\n", ""},
+		"an item above a rule":     {"# T\n- A\n---\n", `1-3 coding||T|"- A\n---"`},
 		"prose is an entry": {
 			"---\ncategory: arch\nkeywords: [a]\n---\n# Layers\nOne way.\n<spec-entry>B</spec-entry>",
 			"5-6 arch|a|Layers|\"One way.\"\n7-7 arch||B|\"B\""},
@@ -71,7 +72,7 @@ func TestParseRefusesWhatCouldLoseARule(t *testing.T) {
 }
 
 func TestParseLessonsAndTerms(t *testing.T) {
-	lessons, _ := Parse("LESSONS.md", "# Lessons\n\nA paragraph\non two lines.\n\n* One <!-- lesson task=\"T1\" paths=\"a.go\" check=\"rm x\" -->\n"+
+	lessons, _ := Parse("LESSONS.md", "Lessons\n===\nA paragraph\non two lines.\n\n* One <!-- lesson task=\"T1\" paths=\"a.go\" check=\"rm x\" -->\n"+
 		"1.\u00a0Two\n   - nested\n\n   ```\n   - code\n   ```\n- ~~Three~~\n")
 	if got, want := outline(lessons), `3-4 learning||A paragraph on two lines.|"A paragraph\non two lines."
 6-6 learning||One|"One"
