@@ -36,6 +36,7 @@ func commands() []*cli.Command {
 		),
 		group("Contracts",
 			taskCommand(),
+			verifyCommand(),
 		),
 		group("Knowledge",
 			indexCommand(),

@@ -52,8 +52,8 @@ func (l *listing) meantName(dir, name, rest string) string {
 	if near := l.folder(dir).near(name); near != "" {
 		return path.Join(dir, near, rest)
 	}
-	if parts := strings.Fields(name); dir == "." && len(parts) > 1 && l.folder(dir).has(parts[0]) {
-		return strings.Join(parts, ", ")
+	if first, _, several := strings.Cut(name, " "); several && l.folder(dir).has(first) { // a list that lacks its commas
+		return strings.Join(strings.Fields(path.Join(dir, name, rest)), ", ")
 	}
 	if dir == "." && rest == "" {
 		return l.onlyPathNamed(name)

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/contract"
+	"centaur/contract/review"
+	"centaur/roles/machine"
+	"centaur/workspace"
+	"centaur/workspace/git"
+	"centaur/workspace/text"
+)
+
+func verifyCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "verify",
+		Usage:       "judge a change against a contract, whoever wrote it",
+		Description: examples("centaur verify", "centaur verify --base main --task T1", "centaur verify --range main..HEAD"),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "base", Usage: "judge all that has changed since the branch left `REF` (default: HEAD)"},
+			&cli.StringFlag{Name: "task", Usage: "the task's `FILE`, or its id (default: TASK.md)"},
+			&cli.BoolFlag{Name: "staged", Usage: "judge what is staged, and not the working tree", DisableDefaultText: true},
+			&cli.StringFlag{Name: "range", Usage: "judge each task commit in `A..B` against its own task"},
+			jsonFlag(),
+		},
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 0, 0); err != nil {
+				return err
+			}
+			if c.IsSet("range") && (c.IsSet("base") || c.IsSet("task") || c.IsSet("staged")) {
+				return usageError(c, errors.New("--range finds each commit's base and task itself; leave out --base, --task and --staged"), true)
+			}
+			result, err := verify(c)
+			if err != nil {
+				return err
+			}
+			return outputVerified(c, result)
+		},
+	}
+}
+
+type verified struct {
+	Outcome    review.Outcome     `json:"outcome"`
+	Judgements []review.Judgement `json:"judgements"`
+	Unjudged   []string           `json:"unjudged_commits,omitempty"`
+}
+
+func (v *verified) add(j review.Judgement) {
+	if v.Judgements = append(v.Judgements, j); v.Outcome != review.Fail && j.Outcome != review.Pass {
+		v.Outcome = j.Outcome
+	}
+}
+
+func verify(c *cli.Context) (result verified, err error) {
+	w, err := openWorkspace(c)
+	if err != nil {
+		return result, err
+	}
+	repo, err := git.Open(w.Dir)
+	if err != nil {
+		return result, err
+	}
+	defer repo.Close()
+	m, err := machine.Open(w, repo)
+	if err != nil {
+		return result, err
+	}
+	defer m.Close()
+	reviewer := review.Reviewer{Repo: repo, Workspace: w, Runner: func(parent string, config workspace.Config) contract.Runner {
+		return func(ctx context.Context, tree string, check workspace.Check) (contract.Result, error) {
+			fmt.Fprintln(c.App.ErrWriter, "checking:", text.Line(check.Run, 100))
+			return m.Check(ctx, machine.Check{Place: machine.Place{Branch: repo.Branch(), Head: parent, Tree: tree, Config: config}, Check: check})
+		}
+	}}
+	result = verified{Outcome: review.Pass, Judgements: []review.Judgement{}}
+	if c.IsSet("range") {
+		result.Unjudged, err = reviewer.Range(c.Context, c.String("range"), result.add)
+		return result, err
+	}
+	j, err := reviewer.Work(c.Context, review.Work{Base: c.String("base"), Task: c.String("task"), Staged: c.Bool("staged")})
+	result.add(j)
+	return result, err
+}
+
+func outputVerified(c *cli.Context, result verified) error {
+	err := output(c, result, func(w io.Writer) {
+		for _, j := range result.Judgements {
+			fmt.Fprintln(w, j.Summary())
+			for line := range strings.Lines(j.Details()) { // the bar keeps CI from taking a line of output for a command
+				fmt.Fprint(w, "  | ", line)
+			}
+		}
+		if c.IsSet("range") {
+			fmt.Fprintf(w, "%s (task commits: %d; others, not judged: %d)\n", strings.ToUpper(string(result.Outcome)), len(result.Judgements), len(result.Unjudged))
+		}
+	})
+	switch {
+	case err != nil || result.Outcome == review.Pass:
+		return err
+	case result.Outcome == review.NeedsHuman:
+		fmt.Fprintln(c.App.ErrWriter, "next: read the changes to the tests; if they are meant, name the files in the task's rewrites_tests")
+		return exit(exitWaiting)
+	}
+	fmt.Fprintln(c.App.ErrWriter, "next: mend the change, then centaur verify")
+	return exit(exitFailed)
+}
