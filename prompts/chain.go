@@ -27,6 +27,18 @@ type Chain struct {
 	Steps       []Step `json:"steps"`
 	Route       Route  `json:"route,omitzero"`
 	WritesCode  bool   `json:"writes_code"` // if not, a task of this chain needs `unit: text_exact`
+	WritesPlan  bool   `json:"writes_plan"`
+}
+
+// String returns the chain's steps on one line.
+func (c Chain) String() string {
+	steps := make([]string, len(c.Steps))
+	for i, step := range c.Steps {
+		if steps[i] = strings.Join(step.Roles, " + "); step.When != "" {
+			steps[i] += " (when " + string(step.When) + ")"
+		}
+	}
+	return strings.Join(steps, " → ")
 }
 
 // A Route says which requests lead to a chain. Package route gives it its meaning.
@@ -73,18 +85,7 @@ func (l *Library) chain(name string, roles map[string]Role) (Chain, error) {
 	if s.base != nil && s.base.name != name && !s.doc.Has("route") {
 		chain.Route = Route{} // or the two chains would tie for every request
 	}
-	var problems text.Problems
-	for i := range chain.Steps {
-		step := &chain.Steps[i]
-		cast, err := l.castStep(*step, roles)
-		if err != nil {
-			problems = append(problems, placed(err, s.giving("steps"), "chain", "steps", strconv.Itoa(i))...)
-			continue
-		}
-		step.Name = cmp.Or(step.Name, step.Roles[0])
-		step.Ask = s.body.text(step.Name)
-		chain.WritesCode = chain.WritesCode || cast[0].Writes.Code()
-	}
+	problems := l.completeSteps(&chain, s, roles)
 	if problems == nil {
 		problems = strayAsks(s, chain.Steps)
 	}
@@ -92,6 +93,29 @@ func (l *Library) chain(name string, roles map[string]Role) (Chain, error) {
 		return Chain{}, problems
 	}
 	return chain, nil
+}
+
+// completeSteps gives each step its name and instruction, and notes what the chain writes.
+func (l *Library) completeSteps(chain *Chain, s *source, roles map[string]Role) text.Problems {
+	var problems text.Problems
+	judged := false
+	for i := range chain.Steps {
+		step := &chain.Steps[i]
+		cast, err := l.castStep(*step, roles)
+		if err == nil && judged && !chain.WritesCode && cast[0].Writes.Code() {
+			err = errors.New("a verdict comes before this step, when there is no diff to judge; move it, or give its step verdict: false")
+		}
+		if err != nil {
+			problems = append(problems, placed(err, s.giving("steps"), "chain", "steps", strconv.Itoa(i))...)
+			continue
+		}
+		step.Name = cmp.Or(step.Name, step.Roles[0])
+		step.Ask = s.body.text(step.Name)
+		chain.WritesCode = chain.WritesCode || cast[0].Writes.Code()
+		judged = judged || slices.ContainsFunc(cast, func(r Role) bool { return r.Verdict })
+		chain.WritesPlan = chain.WritesPlan || cast[0].Writes == Plan
+	}
+	return problems
 }
 
 // castStep returns the roles of a step as they play in it, unless they cannot.

@@ -107,6 +107,7 @@ func TestProblems(t *testing.T) {
 		{"chains/a.md", "---\nsteps: [{role: validator, writes: scope}]\n---\n", "cannot write"},
 		{"chains/a.md", "---\nsteps: [{role: worker, on_fail: tester}]\n---\n", "on_fail takes roles that only read"},
 		{"chains/a.md", "---\nsteps: [worker]\n---\nAbout.\n\n## wroker\nx\n", `a.md:6:1: no step is named "wroker"`},
+		{"chains/a.md", "---\nsteps: [reviewer, worker]\n---\n", "a.md:2:19: a verdict comes before this step"},
 		{"chains/quick.md", "---\nextends: quick-fix\n---\n", "extends goes in a circle"},
 	} {
 		problems := library(t, map[string]string{c.file: c.src}).Problems()

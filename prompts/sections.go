@@ -20,6 +20,11 @@ type sections []section
 
 // splitSections reads the LF body of a file, which starts at the given line of it.
 func splitSections(file, body string, line int) sections {
+	lines := strings.Split(body, "\n")
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], " \t")
+	}
+	body = strings.Join(lines, "\n")
 	all, from := sections{{file: file, line: line}}, 0
 	counted := 0
 	document := goldmark.DefaultParser().Parse(goldtext.NewReader([]byte(body)))
