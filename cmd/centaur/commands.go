@@ -18,6 +18,8 @@ func commands() []*cli.Command {
 		),
 		group("Working",
 			runCommand(),
+			planCommand(),
+			doCommand(),
 			importCommand(),
 		),
 		group("Deciding",
