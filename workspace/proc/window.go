@@ -78,14 +78,14 @@ func (w *window) String() string {
 // A splitter hands on a stream line by line, leaving out lines over maxLine.
 type splitter struct {
 	onLine  func([]byte)
-	line    []byte
+	line    bytes.Buffer
 	tooLong bool
 }
 
 func (s *splitter) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
-		if s.tooLong = s.tooLong || len(s.line)+len(piece) > maxLine; !s.tooLong {
-			s.line = append(s.line, piece...)
+		if s.tooLong = s.tooLong || s.line.Len()+len(piece) > maxLine; !s.tooLong {
+			s.line.Write(piece)
 		}
 		if piece[len(piece)-1] == '\n' {
 			s.flush()
@@ -95,8 +95,9 @@ func (s *splitter) Write(p []byte) (int, error) {
 }
 
 func (s *splitter) flush() {
-	if len(s.line) > 0 && !s.tooLong {
-		s.onLine(bytes.TrimRight(s.line, "\r\n"))
+	if s.line.Len() > 0 && !s.tooLong {
+		s.onLine(bytes.TrimRight(s.line.Bytes(), "\r\n"))
 	}
-	s.line, s.tooLong = s.line[:0], false
+	s.line.Reset()
+	s.tooLong = false
 }
