@@ -125,13 +125,26 @@ func (j *judging) attempt(stage Stage, tree string, d duty) (Result, error) {
 }
 
 func (j *judging) once(stage Stage, tree string, d duty) (Result, error) {
-	result, err := j.Run(j.ctx, tree, d.Check)
+	result, err := j.run(tree, d.Check)
 	result.Check, result.Stage, result.Failure = d.Check, stage, result.fault()
 	if err == nil && d.JUnit != "" && !result.TimedOut && result.Changed == nil {
 		err = j.compareSuite(&result)
 	}
 	result.Report = nil
 	return result, err
+}
+
+// run runs a check on a tree without the folder of hidden tests, which some runners would search.
+func (j *judging) run(tree string, check workspace.Check) (Result, error) {
+	holdout := j.Repo.Prefix + workspace.HoldoutDir
+	entry, err := j.Repo.Lookup(tree, holdout)
+	if err == nil && entry.Exists() {
+		tree, err = j.Repo.Edit(tree, []git.Change{{Path: holdout}})
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return j.Run(j.ctx, tree, check)
 }
 
 // checkTree runs a check on the files that would land, unless all that it selects is hidden.
