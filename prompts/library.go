@@ -45,6 +45,9 @@ func Open(w workspace.Workspace, c workspace.Config) *Library {
 	return &Library{workspace: w, config: c}
 }
 
+// RoleNames returns the names of all roles, sorted.
+func (l *Library) RoleNames() []string { return l.names(roleKind) }
+
 // ChainNames returns the names of all chains, sorted.
 func (l *Library) ChainNames() []string { return l.names(chainKind) }
 
