@@ -31,6 +31,13 @@ func (g *Graph) Find(name string) []Node {
 	return g.nodes(found)
 }
 
+// Declaring returns the files that declare a symbol of exactly this name, without reading them.
+func (g *Graph) Declaring(name string) []int {
+	files := slices.Concat(g.having(keyDeclares+name), g.having(keyDeclares+"."+name))
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
 func (g *Graph) nodes(ids []id) []Node {
 	nodes := make([]Node, len(ids))
 	for i, at := range ids {

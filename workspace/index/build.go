@@ -103,7 +103,7 @@ func (r *reader) read(e entry, data []byte) {
 	facts.Keys(e.path, func(prefix, name string) { r.postings(prefix+name).add(number, search.Counts{}) })
 	lengths := r.counter.Count(document(e.path, src, facts), func(term int, counts search.Counts) {
 		for len(r.ofTerm) <= term {
-			r.ofTerm = append(r.ofTerm, r.postings(r.counter.Term(len(r.ofTerm))))
+			r.ofTerm = append(r.ofTerm, r.newPostings(r.counter.Term(len(r.ofTerm))))
 		}
 		r.ofTerm[term].add(number, counts)
 	})

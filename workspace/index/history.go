@@ -2,7 +2,6 @@ package index
 
 import (
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -85,39 +84,4 @@ func (x *Index) log(head, since string) (commits []commit, linear bool) {
 		commits = append(commits, c)
 	}
 	return commits, linear && next == since
-}
-
-// A past is a history in terms of one view's files.
-type past struct {
-	files   [][]int       // by commit
-	commits map[int][]int // by file, newest first
-}
-
-func (v *View) readPast() *past {
-	if v.past != nil {
-		return v.past
-	}
-	v.past = &past{make([][]int, len(v.history.commits)), map[int][]int{}}
-	for age, c := range v.history.commits {
-		for _, changed := range c.files {
-			if file, exists := slices.BinarySearch(v.Paths, changed); exists {
-				v.past.files[age], v.past.commits[file] = append(v.past.files[age], file), append(v.past.commits[file], age)
-			}
-		}
-	}
-	return v.past
-}
-
-// together returns, for each other file, the share of a file's commits that changed it too.
-// The share leans towards 0 where there are few commits to go by.
-func (p *past) together(file int) map[int]float64 {
-	shares := map[int]float64{}
-	for _, age := range p.commits[file] {
-		for _, other := range p.files[age] {
-			if other != file {
-				shares[other] += 1 / float64(len(p.commits[file])+2)
-			}
-		}
-	}
-	return shares
 }

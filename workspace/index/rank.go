@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
 
 	"centaur/workspace/graph"
 	"centaur/workspace/search"
@@ -15,47 +17,91 @@ type ranking struct {
 	scores []float64 // by file; 0 for one that has no word of the query
 }
 
-// A signal is one kind of evidence that a file is the one wanted, from 0 to about 1.
-type signal struct {
-	weight float64
-	values map[int]float64
-}
+// What each kind of evidence weighs beside a file's words. The weights were fitted to commits'
+// subjects and the files that they changed; TestFindsChangedFiles measures them.
+const (
+	weightSubjects = 0.3  // it was changed by commits whose subjects have words of the query
+	weightActivity = 0.25 // it changed often, and lately
+	weightTogether = 0.8  // it changes together with one of the best matches
+	weightUsed     = 0.6  // one of the best matches imports or calls it
+	weightDeclares = 0.3  // it declares an identifier of the query
+	weightAside    = 0.75 // a factor for tests and data, which repeat the words of what they are about
+)
 
-// leaders is how many of the best matches pass some of their score on to related files.
-const leaders = 3
+const (
+	leaders    = 3 // how many of the best matches pass some of their score on
+	clearMatch = 4 // below this score words are weak, as in a small project, and the rest must not drown them
+)
 
 // rank scores files by their words, and then moves up those that history and the graph point to.
 // Words decide what is found at all.
 func (v *View) rank(query string) ranking {
 	r := v.match(search.Query(v.widen(query)))
 	top := r.best(leaders, func(file int) bool { return v.kind(file) == KindCode || v.kind(file) == KindTest })
-	most := 0.0
+	most, bonus := 0.0, make([]float64, len(r.scores))
 	for _, score := range r.scores {
 		most = max(most, score)
 	}
-	for _, s := range v.signals(r, top, most) {
-		for file, value := range s.values {
-			if r.scores[file] > 0 {
-				r.scores[file] += most * s.weight * value
-			}
+	if most == 0 {
+		return r
+	}
+	past := v.readPast()
+	for _, term := range r.terms {
+		addTo(bonus, weightSubjects, past.changedFor(term.Term))
+	}
+	addTo(bonus, weightActivity, past.activity())
+	for _, leader := range top {
+		addTo(bonus, weightTogether*r.scores[leader]/most, past.together(leader))
+		addTo(bonus, weightUsed*r.scores[leader]/most, v.usedBy(leader, r))
+	}
+	for _, name := range identifiers(query) {
+		files := v.Declaring(name)
+		for _, file := range files {
+			bonus[file] += weightDeclares * v.scorer.Rarity(len(files))
+		}
+	}
+	for file, score := range r.scores {
+		if score > 0 {
+			r.scores[file] += bonus[file] * min(1, most/clearMatch)
+		}
+		if kind := v.kind(file); score > 0 && (kind == KindTest || kind == KindOther) {
+			r.scores[file] *= weightAside
 		}
 	}
 	return r
 }
 
-func (v *View) signals(r ranking, top []int, most float64) []signal {
-	past := v.readPast()
-	together, used := map[int]float64{}, map[int]float64{}
-	for _, leader := range top {
-		share := r.scores[leader] / most
-		for file, often := range past.together(leader) {
-			together[file] = max(together[file], share*often)
-		}
-		for _, file := range v.uses(leader) {
-			used[file] = max(used[file], share)
+func addTo(scores []float64, weight float64, evidence map[int]float64) {
+	for file, value := range evidence {
+		scores[file] += weight * value
+	}
+}
+
+// identifiers returns the words of a query that are written as only code is, or its only word.
+func identifiers(query string) []string {
+	words := strings.FieldsFunc(query, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if len(words) > 1 {
+		words = slices.DeleteFunc(words, func(word string) bool { return len(search.Terms(word)) < 2 })
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+// usedBy shares a score out among the files that a file imports, and that its best-matching symbol calls.
+func (v *View) usedBy(file int, r ranking) map[int]float64 {
+	edges, used := v.ImportsOf(file), map[int]float64{}
+	if symbols, matching := v.symbolsFor(file, r); matching > 0 {
+		edges = append(edges, v.From(symbols[0])...)
+	}
+	for _, e := range edges {
+		if !e.Guess && e.To.Kind != graph.KindPackage && e.To.File() != file {
+			used[e.To.File()] = 1
 		}
 	}
-	return []signal{{0.4, v.changedForWords(r.terms)}, {0.3, past.activity()}, {0.2, together}, {0.05, used}}
+	for other := range used {
+		used[other] /= math.Sqrt(float64(len(used)))
+	}
+	return used
 }
 
 // match scores files with BM25F.
@@ -88,32 +134,4 @@ func (r ranking) best(limit int, accept func(file int) bool) []int {
 		best = slices.Insert(best[:min(len(best), limit-1)], at, file)
 	}
 	return best
-}
-
-// uses returns the files that a file calls for certain.
-func (v *View) uses(file int) (files []int) {
-	for _, e := range v.From(v.File(file)) {
-		if e.Kind == graph.Calls && !e.Guess && e.To.File() != file {
-			files = append(files, e.To.File())
-		}
-	}
-	return files
-}
-
-// changedForWords scores files by the subjects of the commits that changed them.
-func (v *View) changedForWords(terms []search.Weighted) map[int]float64 {
-	return nil
-}
-
-// activity scores files by how often and how lately they changed.
-func (p *past) activity() map[int]float64 {
-	scores := make(map[int]float64, len(p.commits))
-	for file, ages := range p.commits {
-		sum := 0.0
-		for _, age := range ages {
-			sum += 1 / math.Sqrt(float64((age+10)*len(p.files[age])))
-		}
-		scores[file] = sum / (sum + 0.5)
-	}
-	return scores
 }

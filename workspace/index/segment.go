@@ -34,7 +34,7 @@ type segment struct {
 }
 
 // keysInBlock trades the time to open a segment against that to find a key.
-const keysInBlock = 128
+const keysInBlock = 32
 
 func openSegment(name, data string) *segment {
 	s, c := &segment{name: name, data: data}, codec{in: data}
@@ -101,7 +101,8 @@ func eachPosting(postings string) iter.Seq2[int, search.Counts] {
 // A builder gathers the records of a new segment.
 type builder struct {
 	records []record
-	keys    map[string]*postings
+	all     []*postings
+	keys    map[string]*postings // those that postings returned
 }
 
 type postings struct {
@@ -116,10 +117,16 @@ func newBuilder() *builder { return &builder{keys: map[string]*postings{}} }
 func (b *builder) postings(key string) *postings {
 	p := b.keys[key]
 	if p == nil {
-		p = &postings{key: key}
-		b.keys[key] = p
+		p = b.newPostings(strings.Clone(key))
+		b.keys[p.key] = p
 	}
 	return p
+}
+
+// newPostings returns those of a key that the caller will not ask for again.
+func (b *builder) newPostings(key string) *postings {
+	b.all = append(b.all, &postings{key: key})
+	return b.all[len(b.all)-1]
 }
 
 // add appends a record, unless it is there already. Records must come in order.
@@ -155,17 +162,17 @@ func (b *builder) absorb(from part) {
 
 // segment returns what was gathered, named for its contents.
 func (b *builder) segment() *segment {
-	all, size, names := make([]*postings, 0, len(b.keys)), 0, make([]string, 0, 2*len(b.records))
-	for _, p := range b.keys {
-		all, size = append(all, p), size+len(p.key)+len(p.data)+3
+	size, names := 0, make([]string, 0, 2*len(b.records))
+	for _, p := range b.all {
+		size += len(p.key) + len(p.data) + 3
 	}
 	for _, r := range b.records {
 		names, size = append(names, r.path, r.blob), size+len(r.path)+len(r.facts)+100
 	}
-	slices.SortFunc(all, func(a, b *postings) int { return strings.Compare(a.key, b.key) })
+	slices.SortFunc(b.all, func(a, b *postings) int { return strings.Compare(a.key, b.key) })
 	c, block := codec{writing: true, out: make([]byte, 0, size)}, codec{writing: true}
 	list(&c, &b.records, c.record)
-	chunks := slices.Collect(slices.Chunk(all, keysInBlock))
+	chunks := slices.Collect(slices.Chunk(b.all, keysInBlock))
 	list(&c, &chunks, func(chunk *[]*postings) {
 		block.out = block.out[:0]
 		for _, p := range *chunk {

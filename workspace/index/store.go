@@ -18,7 +18,7 @@ import (
 
 // format starts every file's checksum, so that one written otherwise counts as damaged.
 // It must change whenever the layout, the tokenizer or any parser would give other bytes.
-const format = "centaur index 2"
+const format = "centaur index 3"
 
 const (
 	segmentSuffix = ".segment"

@@ -26,12 +26,12 @@ type Document [Fields]string
 type Counts [Fields]uint32
 
 // saturation is BM25's k1: how slowly repeats of a term stop adding to a score.
-const saturation = 1.6
+const saturation = 4
 
 // For each field: what one occurrence weighs, and BM25's b, how far its length discounts that.
 var (
-	weight   = [Fields]float64{Path: 6, Symbols: 3, Headings: 4, Tags: 5, Body: 1}
-	discount = [Fields]float64{Path: 0.5, Symbols: 0.6, Headings: 0.5, Tags: 0.4, Body: 0.7}
+	weight   = [Fields]float64{Path: 16, Symbols: 3, Headings: 4, Tags: 5, Body: 1}
+	discount = [Fields]float64{Path: 0.5, Symbols: 0.5, Headings: 0.5, Tags: 0.4, Body: 0.6}
 )
 
 // A Scorer knows the size of a collection, which is all that BM25F needs besides a term's counts.

@@ -55,9 +55,19 @@ func TestRank(t *testing.T) {
 	}
 }
 
+func TestTablesOfDataAreCutShort(t *testing.T) {
+	table := Document{Body: "0x80070005 " + strings.Repeat("0x1234 ", maxData) + "0xbeef 404 sha256"}
+	for query, want := range map[string]int{"0x80070005": 1, "0xbeef": 0, "404": 1, "sha256": 1} {
+		if got := len(Rank(query, []Document{table})); got != want {
+			t.Errorf("Rank(%q) has %d matches, want %d", query, got, want)
+		}
+	}
+}
+
 func FuzzCounterAgreesWithTerms(f *testing.F) {
 	f.Add("parseDays 数据库 parse_days \xff ǅx")
 	f.Fuzz(func(t *testing.T, text string) {
+		text = text[:min(len(text), 4*maxData)]
 		var counter Counter
 		var got []string
 		counter.Count(Document{Body: text}, func(term int, n Counts) {
