@@ -92,7 +92,9 @@ var yamlTraps = sync.OnceValue(func() []yamlTrap {
 	return []yamlTrap{
 		trap(`^ *(\t)`, "YAML is indented with spaces, not tabs"),
 		trap(`^[\s-]*\w+(：)`, "this colon is full-width; type : and a space"),
-		trap(`^[\s-]*\w+:?([\x{a0}\x{3000}])|^ *([\x{a0}\x{3000}])`, "this is not a plain space; type one"),
+		trap(`^[\s-]*(?:\w+:?)?([\x{a0}\x{3000}])`, "this is not a plain space; type one"),
+		trap(`([\x00-\x08\x0b-\x1f\x7f])`, "YAML allows no control character, such as a terminal's colour code; remove it"),
+		trap(`^[\s-]*(?:\w+: +)?[\[{][^"'#]*[\]}] *([^\s#,\]}])[^\]}]*$`, "text follows the closing bracket; if all of this is one value, put it in quotes"),
 		trap(`^\s*([*+]) `, "the entries of a YAML list start with -"),
 		trap(`^[^"'#]*(?:[\[,]\s*|[:-]\s+)([*@`+"`"+`%])`, "a YAML value cannot start with this character; put the value in quotes"),
 		trap(`^[^"'#]*\[[^"'#\]]*[^\s\[,"']([\[{])`, "a value with brackets or braces needs quotes inside a [list]"),
@@ -114,7 +116,7 @@ func explainYAML(file string, lines []string, err error) text.Problem {
 	for i := max(0, p.Line-2); i < len(lines); i++ {
 		for _, trap := range yamlTraps() {
 			if m := trap.pattern.FindStringSubmatchIndex(lines[i]); m != nil {
-				_, p.Col = text.Position(lines[i], max(m[2], m[len(m)-2]))
+				_, p.Col = text.Position(lines[i], m[2])
 				p.Line, p.Message = i+1, trap.advice
 				return p
 			}
