@@ -8,8 +8,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"centaur/prompts"
 	"centaur/workspace"
@@ -68,24 +70,29 @@ func places(w workspace.Workspace) []string {
 	return dirs
 }
 
-func scanSkills(w workspace.Workspace) (skills []Skill, problems text.Problems) {
+func scanSkills(w workspace.Workspace) ([]Skill, text.Problems) {
+	var paths []string
 	for _, place := range places(w) {
 		for _, folder := range []string{".claude/skills", ".agents/skills"} {
 			entries, _ := os.ReadDir(filepath.Join(place, folder)) // a missing folder has no skills
 			for _, entry := range entries {
-				path := filepath.Join(place, folder, entry.Name(), "SKILL.md")
-				if !isFile(path) {
-					continue
-				}
-				if skill, wrong := readSkill(path); wrong != nil {
-					problems = append(problems, wrong[0])
-				} else {
-					skills = append(skills, skill)
-				}
+				paths = append(paths, filepath.Join(place, folder, entry.Name(), "SKILL.md"))
 			}
 		}
 	}
-	return firstOfEachName(skills), problems
+	skills, problems := make([]Skill, len(paths)), make([]text.Problems, len(paths))
+	var readers sync.WaitGroup
+	for first, step := 0, min(len(paths), runtime.GOMAXPROCS(0)); first < step; first++ {
+		readers.Go(func() {
+			for i := first; i < len(paths); i += step {
+				if isFile(paths[i]) {
+					skills[i], problems[i] = readSkill(paths[i])
+				}
+			}
+		})
+	}
+	readers.Wait()
+	return firstOfEachName(slices.DeleteFunc(skills, func(s Skill) bool { return s.Path == "" })), slices.Concat(problems...)
 }
 
 func readSkill(path string) (Skill, text.Problems) {
@@ -111,19 +118,24 @@ func readSkill(path string) (Skill, text.Problems) {
 	}, nil
 }
 
-// readTop returns the whole lines at the start of a file. The rest is for agents to read.
+// readTop returns the whole lines at the start of a file, and no more than a frontmatter that has
+// a description. The rest is for agents to read.
 func readTop(path string) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	var top [maxTop]byte
-	n, err := f.ReadAt(top[:], 0)
+	top := make([]byte, maxTop)
+	n, err := f.ReadAt(top, 0)
 	if err == nil {
-		n = bytes.LastIndexByte(top[:], '\n') + 1
+		n = bytes.LastIndexByte(top, '\n') + 1
 	} else if !errors.Is(err, io.EOF) {
 		return "", err
+	}
+	const closing = "\n---\n"
+	if head, _, closed := bytes.Cut(top[:n], []byte(closing)); closed && bytes.Contains(head, []byte("\ndescription:")) {
+		n = len(head) + len(closing)
 	}
 	return text.Decode(path, top[:n])
 }

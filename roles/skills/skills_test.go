@@ -105,6 +105,12 @@ func TestOutcomesAndChoicesSettleAConflict(t *testing.T) {
 	}
 }
 
+func TestListWithoutSkillsHasNoProblems(t *testing.T) {
+	if skills, problems := List(project(t, map[string]string{".claude/skills/notes.txt": ""})); len(skills) != 0 || problems != nil {
+		t.Errorf("got %v, %#v", skills, problems)
+	}
+}
+
 func TestFormulas(t *testing.T) {
 	if got := (Factors{0.95, 0.88, 0.85, 0.90, 0.80}).confidence(); got != 0.885 {
 		t.Errorf("confidence %v, want 0.885", got)
