@@ -1,0 +1,29 @@
+package route
+
+import (
+	"testing"
+
+	"centaur/workspace"
+	"centaur/workspace/text"
+)
+
+func TestLocate(t *testing.T) {
+	for _, c := range []struct{ file, plan, want string }{
+		{"README.md", "", "empty"},
+		{".github/workflows/ci.yml", "", "empty"},
+		{"src/a.py", "", "existing"},
+		{"README.md", "- [!] A\n", "mid-plan"},
+		{"a.go", "- [x] A\n", "milestone-done"},
+		{"a.go", "## One\n- [x] A\n- [~] B\n## Two\n- [ ] C\n", "milestone-done (One)"},
+		{"a.go", "## One\n- [x] A\n- [ ] B\n", "mid-plan"},
+		{"a.go", "## One\n- [~] A\n", "existing"},
+		{"a.go", "## One\n- [x] A\n## Requests\n- [x] R1: Audit the milestone: One\n", "existing"},
+	} {
+		w := workspace.Workspace{Dir: t.TempDir()}
+		must(0, text.Write(w.Path(c.file), nil))
+		must(0, text.Write(w.Path(workspace.PlanFile), []byte(c.plan)))
+		if got := must(locate(w, workspace.DefaultConfig())).String(); got != c.want {
+			t.Errorf("%s and %q: %s, want %s", c.file, c.plan, got, c.want)
+		}
+	}
+}
