@@ -35,6 +35,7 @@ func commands() []*cli.Command {
 			statusCommand(),
 			showCommand(),
 			promptCommand(),
+			serveCommand(),
 		),
 		group("Contracts",
 			taskCommand(),

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -24,7 +25,7 @@ var demos = map[string]string{
 		"once it edits a file outside its task, and once it breaks a test.\n" +
 		"Some checks run twice: after a failure, and with the tests as they were before the task.",
 	"proposal": "There is no code and no plan, only the goal in PROPOSAL.md. The supervisor plans first;\n" +
-		"you would be asked to approve its plan, which the demo does for you.",
+		"you would be asked to approve its plan, which the demo does for you (with --serve, you do).",
 	"task": "There is one task, written by hand in TASK.md. Its check is marked `before: fail`,\n" +
 		"so the new test must also fail without the fix.",
 }
@@ -34,8 +35,8 @@ func demoCommand() *cli.Command {
 		Name:        "demo",
 		Usage:       "watch a run on a small example, with recorded answers: no key and no network",
 		ArgsUsage:   "[plan|proposal|task]",
-		Description: examples("centaur demo", "centaur demo proposal"),
-		Flags:       []cli.Flag{jsonFlag()},
+		Description: examples("centaur demo", "centaur demo proposal", "centaur demo --serve"),
+		Flags:       []cli.Flag{&cli.BoolFlag{Name: "serve", Usage: "watch it in a browser, and start and approve it there"}, portFlag(0), jsonFlag()},
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 0, 1); err != nil {
 				return err
@@ -51,7 +52,15 @@ func demoCommand() *cli.Command {
 			}
 			fmt.Fprintf(os.Stderr, "No model is called: the agent is `replay`, which plays prepared patches and answers.\n"+
 				"The engine, the checks and the commits are real.\n\n%s\n\n", demos[name])
-			return runDemo(c, w)
+			engine, err := roles.Open(w)
+			if err != nil {
+				return err
+			}
+			defer engine.Close()
+			if c.Bool("serve") {
+				return serveDemo(c, engine)
+			}
+			return runDemo(c, engine)
 		},
 	}
 }
@@ -62,13 +71,21 @@ type demoResult struct {
 	Stop   roles.Stop `json:"stop"`
 }
 
-func runDemo(c *cli.Context, w workspace.Workspace) error {
-	engine, err := roles.Open(w)
-	if err != nil {
-		return err
-	}
-	defer engine.Close()
-	progress := console.New(os.Stderr)
+// demoPause holds each call of a served demo back, since a recording answers too fast to be watched.
+const demoPause = 1500 * time.Millisecond
+
+func serveDemo(c *cli.Context, engine *roles.Engine) error {
+	fmt.Fprintf(os.Stderr, "The example is in %s\nPress Run on this page; each call is slowed down for you to follow:\n", engine.W.Dir)
+	err := serve(c, engine, roles.Options{Watch: func(event workspace.Event) {
+		if event.Kind == "calling" {
+			time.Sleep(demoPause)
+		}
+	}})
+	return errors.Join(err, engine.DiscardTrees())
+}
+
+func runDemo(c *cli.Context, engine *roles.Engine) error {
+	w, progress := engine.W, console.New(os.Stderr)
 	stop, err := engine.Run(c.Context, roles.Options{Yes: true, Watch: progress.Watch})
 	progress.Close()
 	if err := errors.Join(err, engine.DiscardTrees()); err != nil {

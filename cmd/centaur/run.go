@@ -26,7 +26,7 @@ func runCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "only", Usage: "work on just the item `ID`; may repeat"},
 			&cli.StringFlag{Name: "from-role", Usage: "start again at `ROLE`: supervisor, human_gate, worker or validator"},
 			&cli.BoolFlag{Name: "force-from-role", Hidden: true},
-			&cli.BoolFlag{Name: "allow-repo-root", Usage: "run even at the root of Centaur's own source"},
+			allowRootFlag(),
 		}, runFlags()...),
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 0, 1); err != nil {
@@ -68,6 +68,10 @@ func runOptions(c *cli.Context) roles.Options {
 		Jobs: c.Int("jobs"), Branch: c.String("branch"), Yes: c.Bool("yes"), NoWait: c.Bool("no-wait"),
 		Budget: workspace.Budget{MaxCost: c.Float64("max-cost"), MaxTokens: c.Int64("max-tokens"), MaxTime: workspace.Duration(c.Duration("max-time")), MaxTasks: c.Int("max-tasks")},
 	}
+}
+
+func allowRootFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "allow-repo-root", Usage: "run even at the root of Centaur's own source"}
 }
 
 // refuseOwnRoot keeps a person who has just cloned Centaur from setting agents on it by mistake.

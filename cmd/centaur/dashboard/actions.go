@@ -1,0 +1,135 @@
+package dashboard
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"centaur/roles"
+	"centaur/roles/agent"
+	"centaur/workspace"
+	"centaur/workspace/knowledge"
+	"centaur/workspace/plan"
+	"centaur/workspace/text"
+)
+
+// An action carries out a posted form, and says in plain text what it did.
+type action func(form url.Values) (string, error)
+
+func (act action) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := r.ParseForm(); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	said, err := act(r.PostForm)
+	if err != nil {
+		http.Error(w, text.Plain(strings.TrimSpace(said+"\n"+err.Error())), http.StatusConflict)
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = io.WriteString(w, text.Plain(said))
+}
+
+// decision makes the action of a decision about a task. With the field "run", a run follows if none is live.
+func (s *Server) decision(decide func(id, message string, form url.Values) (roles.Decision, error)) action {
+	return func(form url.Values) (string, error) {
+		if form.Get("id") == "" {
+			return "", errors.New("the form names no task")
+		}
+		decision, err := decide(form.Get("id"), strings.TrimSpace(text.LF(form.Get("message"))), form)
+		if err != nil {
+			return "", err
+		}
+		if form.Has("run") {
+			err = s.Start()
+		}
+		return decision.Text, err
+	}
+}
+
+func (s *Server) approve(id, _ string, form url.Values) (roles.Decision, error) {
+	if form.Get("hash") == "" {
+		return roles.Decision{}, errors.New("an approval needs the hash of the question that was shown")
+	}
+	return s.engine.Approve(id, form.Get("hash"))
+}
+
+func (s *Server) reject(id, message string, _ url.Values) (roles.Decision, error) {
+	return s.engine.Reject(id, message)
+}
+
+func (s *Server) retry(id, message string, _ url.Values) (roles.Decision, error) {
+	return s.engine.Retry(id, message)
+}
+
+func (s *Server) tell(id, message string, form url.Values) (roles.Decision, error) {
+	return s.engine.Tell(id, message, form.Has("now"))
+}
+
+func (s *Server) run(url.Values) (string, error) {
+	if err := s.Start(); err != nil {
+		return "", err
+	}
+	return "The run has started", nil
+}
+
+// dispatch puts an issue into the plan for an agent, and runs that item unless a live run will.
+func (s *Server) dispatch(form url.Values) (string, error) {
+	w, name := s.engine.W, form.Get("agent")
+	config, err := w.Config()
+	if err == nil && name != "" {
+		err = agent.Check(name, w.Agent(config, name))
+	}
+	if err != nil {
+		return "", err
+	}
+	item, _, err := knowledge.PlanIssue(w, form.Get("id"), plan.Field{Key: "agent", Value: name})
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s is in %s", item, workspace.PlanFile), s.Start(item)
+}
+
+// Start begins a run of some items, or of all, unless one is live. It returns once the run is under way,
+// or with the reason why it could not begin. What becomes of it after that is in the events.
+func (s *Server) Start(only ...string) error {
+	if s.engine.W.Live() || s.ctx.Err() != nil {
+		return s.ctx.Err()
+	}
+	engine, err := roles.Open(s.engine.W)
+	if err != nil {
+		return err
+	}
+	begun := make(chan error, 1)
+	report := func(err error) {
+		select {
+		case begun <- err:
+		default:
+		}
+	}
+	options := s.options
+	options.Only = only
+	options.Watch = func(event workspace.Event) {
+		if event.Kind == "started" {
+			report(nil)
+		}
+		if s.options.Watch != nil {
+			s.options.Watch(event)
+		}
+	}
+	s.runs.Go(func() {
+		defer engine.Close()
+		stop, err := engine.Run(s.ctx, options)
+		if err == nil {
+			err = fmt.Errorf("%s\nnext: %s", stop.Reason, stop.Next)
+		}
+		report(err)
+	})
+	if err := <-begun; !errors.Is(err, workspace.ErrLocked) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,32 @@
+package dashboard
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+
+	"centaur/roles"
+	"centaur/roles/agent"
+	"centaur/workspace/knowledge"
+	"centaur/workspace/text"
+)
+
+type issues struct {
+	Done     bool // the closed and dismissed ones are shown, in place of the others
+	Issues   []knowledge.Issue
+	More     int
+	Agents   []string
+	Problems text.Problems
+}
+
+func (s *Server) issues(r *http.Request, _ roles.Status) (any, error) {
+	config, err := s.engine.W.Config()
+	all, problems := knowledge.Issues(s.engine.W)
+	page := issues{Done: r.URL.Query().Has("done"), Problems: problems}
+	wanted := slices.DeleteFunc(all, func(issue knowledge.Issue) bool { return issue.Done() != page.Done })
+	slices.Reverse(wanted)
+	page.Issues = wanted[:min(len(wanted), pageRows)]
+	page.More = len(wanted) - len(page.Issues)
+	page.Agents = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(agent.Detect(), maps.Keys(config.Agents)))))
+	return page, err
+}

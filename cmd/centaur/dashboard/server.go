@@ -1,0 +1,120 @@
+// Package dashboard is the web face of a workspace.
+//
+// Each page is a function from the files to the data of one template, and each button posts a form to
+// a function that the CLI calls too. Nothing is remembered between requests. A page stays current by
+// asking for itself again, with the version that it has; the answer comes when there is a newer one.
+package dashboard
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"embed"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"centaur/roles"
+	"centaur/workspace/index"
+)
+
+//go:embed templates static
+var assets embed.FS
+
+// A Server is the dashboard of one workspace.
+type Server struct {
+	// URL is the address to open. Its path is the token, so that no other server on this machine
+	// is ever sent it, as a cookie would be.
+	URL string
+
+	engine   *roles.Engine
+	index    *index.Index
+	options  roles.Options
+	token    string
+	listener net.Listener
+	routes   *http.ServeMux
+
+	ctx  context.Context // ends the server and the runs that it has started
+	runs sync.WaitGroup
+}
+
+// Listen opens a port on loopback; 0 means any. The runs that people start from the pages get the options.
+func Listen(ctx context.Context, engine *roles.Engine, port int, options roles.Options) (*Server, error) {
+	repo, err := engine.Repo()
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil {
+		return nil, fmt.Errorf("%w\nnext: centaur serve --port 0, which takes a free port", err)
+	}
+	s := &Server{engine: engine, index: index.Open(engine.W, repo), options: options, token: strings.ToLower(rand.Text()), listener: listener, ctx: ctx}
+	s.URL, s.routes = fmt.Sprintf("http://%s/%s/", listener.Addr(), s.token), s.newRoutes()
+	return s, nil
+}
+
+// Serve answers requests until the context ends, and then waits for its runs to stop.
+func (s *Server) Serve() error {
+	server := &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second}
+	defer context.AfterFunc(s.ctx, func() { _ = server.Close() })()
+	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	s.runs.Wait()
+	return nil
+}
+
+func (s *Server) newRoutes() *http.ServeMux {
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", s.page("board", s.board))
+	mux.Handle("GET /timeline", s.page("timeline", s.timeline))
+	mux.Handle("GET /graph", s.page("graph", graphOf))
+	mux.Handle("GET /table", s.page("table", tableOf))
+	mux.Handle("GET /task/{id}", s.page("task", s.task))
+	mux.Handle("GET /issues", s.page("issues", s.issues))
+	mux.Handle("GET /knowledge", s.page("knowledge", s.knowledge))
+	mux.Handle("GET /injection", s.page("injection", s.injection))
+	mux.HandleFunc("GET /evidence/{id}/{file}", s.evidenceFile)
+	mux.Handle("GET /static/{file}", http.FileServerFS(assets))
+
+	mux.Handle("POST /approve", s.decision(s.approve))
+	mux.Handle("POST /reject", s.decision(s.reject))
+	mux.Handle("POST /retry", s.decision(s.retry))
+	mux.Handle("POST /tell", s.decision(s.tell))
+	mux.Handle("POST /run", action(s.run))
+	mux.Handle("POST /dispatch", action(s.dispatch))
+	mux.Handle("POST /injection", action(s.configure))
+	return mux
+}
+
+// policy lets a page load nothing but its own script and styles, and be framed by nobody.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self'; " +
+	"connect-src 'self'; form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
+
+// ServeHTTP refuses what does not come from the dashboard's own pages, and routes the rest.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Security-Policy", policy)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Referrer-Policy", "same-origin")
+	w.Header().Set("Cache-Control", "no-store")
+	token, _, slash := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	origin := r.Header.Get("Origin")
+	switch {
+	case !slices.Contains([]string{"127.0.0.1", "localhost"}, (&url.URL{Host: r.Host}).Hostname()): // any port, for a tunnel's sake
+		http.Error(w, "The dashboard answers only as 127.0.0.1 or localhost.", http.StatusForbidden)
+	case origin != "" && origin != "http://"+r.Host:
+		http.Error(w, "The dashboard answers only its own pages.", http.StatusForbidden)
+	case subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) != 1:
+		http.Error(w, "Open the whole address that `centaur serve` printed. It holds a token, which is new at each start.", http.StatusForbidden)
+	case !slash:
+		http.Redirect(w, r, "/"+s.token+"/", http.StatusFound)
+	default:
+		http.StripPrefix("/"+s.token, s.routes).ServeHTTP(w, r)
+	}
+}

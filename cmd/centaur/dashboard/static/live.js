@@ -1,0 +1,99 @@
+// @ts-check
+// Keeps the page current: asks for it again and again, and the server answers when it has changed.
+
+const app = /** @type {HTMLElement} */ (document.getElementById("app"));
+const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
+
+/** @param {number} ms */
+const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
+
+/** @param {Element} element */
+const keyOf = (element) => `${element.nodeName}#${element.getAttribute("id")}`;
+
+/**
+ * Makes a node like a fresh one, in place, so that focus, scrolling, selection and typed text stay.
+ * @param {Node} node
+ * @param {Node} fresh
+ */
+function morph(node, fresh) {
+  if (node.isEqualNode(fresh)) return;
+  if (!(node instanceof Element && fresh instanceof Element)) {
+    node.nodeValue = fresh.nodeValue;
+    return;
+  }
+  for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === node.getAttribute(name)) continue;
+    if (value === null) node.removeAttribute(name);
+    else node.setAttribute(name, value);
+  }
+  // Elements are matched by tag and id. Moving one would take its focus away, so text gives way to them.
+  const spare = Map.groupBy(node.children, keyOf);
+  const pairs = [...fresh.childNodes].map((child) => ({ child, old: child instanceof Element && spare.get(keyOf(child))?.shift() }));
+  for (const unused of [...spare.values()].flat()) unused.remove();
+  let next = node.firstChild;
+  const dropText = () => {
+    while (next && !(next instanceof Element)) {
+      const text = next;
+      next = next.nextSibling;
+      text.remove();
+    }
+  };
+  for (const { child, old } of pairs) {
+    if (old) dropText();
+    if (next && (old === next || (child instanceof Text && next instanceof Text))) {
+      morph(next, child);
+      next = next.nextSibling;
+    } else {
+      node.insertBefore(old || child, next);
+      if (old) morph(old, child);
+    }
+  }
+  dropText();
+}
+
+/** @returns {Map<string, DOMPoint>} where each card is on the page */
+function places() {
+  return new Map([...app.querySelectorAll(".card[id]")].map((card) => {
+    const { x, y } = card.getBoundingClientRect();
+    return [card.id, new DOMPoint(x + scrollX, y + scrollY)];
+  }));
+}
+
+/** @param {Document} page */
+function show(page) {
+  const before = places();
+  const focused = document.activeElement?.getAttribute("id");
+  document.title = page.title;
+  morph(app, /** @type {HTMLElement} */ (page.getElementById("app")));
+  if (focused && document.activeElement === document.body) document.getElementById(focused)?.focus({ preventScroll: true });
+  if (matchMedia("(prefers-reduced-motion)").matches) return;
+  for (const [id, now] of places()) {
+    const was = before.get(id) ?? now;
+    if (Math.hypot(was.x - now.x, was.y - now.y) < 1) continue;
+    const translate = [`${was.x - now.x}px ${was.y - now.y}px`, "0 0"];
+    document.getElementById(id)?.animate({ translate }, { duration: 260, easing: "ease-out" });
+  }
+}
+
+// A browser has few connections for one server, so a hidden tab holds none: it only looks now and then.
+let request = new AbortController();
+/** @type {(value?: unknown) => void} */
+let wake = () => {};
+document.addEventListener("visibilitychange", () => {
+  request.abort();
+  wake();
+});
+
+for (;;) {
+  request = new AbortController();
+  try {
+    const headers = { "Centaur-Version": (!document.hidden && offline.hidden && app.dataset.version) || "" };
+    const response = await fetch(location.href, { headers, signal: request.signal });
+    show(new DOMParser().parseFromString(await response.text(), "text/html"));
+    offline.hidden = true;
+  } catch {
+    offline.hidden = request.signal.aborted && offline.hidden;
+  }
+  await Promise.race([sleep(document.hidden || !offline.hidden ? 5000 : 50), new Promise((resolve) => (wake = resolve))]);
+}

@@ -1,0 +1,116 @@
+package dashboard
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"centaur/roles"
+	"centaur/workspace"
+)
+
+const (
+	maxHistory, maxDiffLines = 60, 3000
+	pageBytes                = 128 << 10 // of the end of a stream
+)
+
+type taskPage struct {
+	roles.Story
+	Calls   []shown // those that are running, or else the last
+	Checks  []shown // the latest run of each command
+	History []entry // newest first
+	Earlier int     // events that are not shown
+}
+
+// A shown is a call or a check with the end of its output.
+type shown struct {
+	workspace.Evidence
+	Output string
+}
+
+// An entry is an event with the files of its evidence.
+type entry struct {
+	workspace.Event
+	Files []string
+}
+
+func (s *Server) task(r *http.Request, _ roles.Status) (any, error) {
+	story, err := s.engine.Show(r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	page := taskPage{Story: story}
+	show := func(e workspace.Evidence) shown {
+		return shown{e, strings.Join(s.engine.Output(e.ID, e.Agent, pageBytes), "\n")}
+	}
+	for _, doing := range story.Doing {
+		if doing.Evidence != "" {
+			page.Calls = append(page.Calls, show(workspace.Evidence{ID: doing.Evidence, Role: doing.Role, Agent: doing.Agent}))
+		}
+	}
+	for _, event := range slices.Backward(story.Events) {
+		switch e := event.Evidence; {
+		case !newsworthy(event):
+		case len(page.History) == maxHistory:
+			page.Earlier++
+		case e == nil:
+			page.History = append(page.History, entry{Event: event})
+		default:
+			page.History = append(page.History, entry{event, s.evidenceFiles(e.ID)})
+			if e.Role != "" && page.Calls == nil {
+				page.Calls = []shown{show(*e)}
+			} else if e.Role == "" && !slices.ContainsFunc(page.Checks, func(c shown) bool { return c.Command == e.Command }) {
+				page.Checks = slices.Insert(page.Checks, 0, show(*e))
+			}
+		}
+	}
+	return page, nil
+}
+
+// A diff is a patch, sorted for colouring.
+type diff struct {
+	Files []*diffFile
+	Cut   int // lines that are not shown
+}
+
+type diffFile struct {
+	Name           string
+	Added, Removed int
+	Lines          []diffLine
+}
+
+type diffLine struct{ Kind, Text string }
+
+func diffOf(patch string) (d diff) {
+	var file *diffFile
+	inHunk, room := false, maxDiffLines
+	for line := range strings.Lines(patch) {
+		line = strings.TrimRight(line, "\r\n")
+		if names, ok := strings.CutPrefix(line, "diff --git "); ok || file == nil {
+			_, name, _ := strings.Cut(strings.ReplaceAll(names, `"`, ""), " b/")
+			file, inHunk = &diffFile{Name: name}, false
+			if room > 0 {
+				d.Files = append(d.Files, file)
+			}
+			continue
+		}
+		kind := ""
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			kind, inHunk = "hunk", true
+		case !inHunk && (strings.HasPrefix(line, "index ") || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ")):
+			continue
+		case !inHunk:
+			kind = "hunk"
+		case strings.HasPrefix(line, "+"):
+			kind, file.Added = "added", file.Added+1
+		case strings.HasPrefix(line, "-"):
+			kind, file.Removed = "removed", file.Removed+1
+		}
+		if room--; room >= 0 {
+			file.Lines = append(file.Lines, diffLine{kind, line})
+		}
+	}
+	d.Cut = max(0, -room)
+	return d
+}
