@@ -113,8 +113,8 @@ func (g *guard) prepare() (err error) {
 func (g *guard) try(d duty) (result Result, err error) {
 	if d.ofTask {
 		result, err = g.tryTaskCheck(d)
-	} else if result, err = g.attempt(Guarding, g.asBefore, d); err == nil && result.Failure != "" && g.rewrites && !g.switched {
-		result, err = g.attempt(Guarding, g.withAdded, d) // a rewritten test may need a new helper
+	} else {
+		result, err = g.tryProjectCheck(d)
 	}
 	if err != nil || result.Failure != "" || g.hidden == nil {
 		return result, err
@@ -126,6 +126,31 @@ func (g *guard) try(d duty) (result Result, err error) {
 		return g.runHidden(g.asBefore, d)
 	}
 	return result, nil
+}
+
+// tryProjectCheck leaves the added tests out, unless the check cannot pass without them.
+func (g *guard) tryProjectCheck(d duty) (Result, error) {
+	bare, err := g.attempt(Guarding, g.asBefore, d)
+	if err != nil || bare.Failure == "" || g.added == nil {
+		return bare, err
+	}
+	if !g.rewrites || g.switched { // else a rewritten test may need a new helper
+		if first, err := g.bringsFirstTests(d); err != nil || !first {
+			return bare, err
+		}
+	}
+	return g.attempt(Guarding, g.withAdded, d)
+}
+
+// bringsFirstTests reports whether a check fails on the base for want of tests. One that fails
+// there on a red test is no such case: to silence that test is what the guard is for.
+func (g *guard) bringsFirstTests(d duty) (bool, error) {
+	onBase, err := g.once(OnBase, g.Base, d)
+	if err != nil || onBase.Failure == "" {
+		return false, err
+	}
+	had, err := g.baseHasTests()
+	return !had || g.lacked(onBase, g.added), err
 }
 
 // tryTaskCheck is lenient where a project's check is not, because a task's check may select the
