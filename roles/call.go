@@ -82,6 +82,11 @@ func (r *run) request(ctx context.Context, j job, t turn, cast workspace.Casting
 	}
 	at.Evidence = newEvidence(j.id, t.role.Name)
 	brief, err := r.brief(ctx, j, t)
+	for _, note := range brief.missing {
+		if _, said := r.warned.LoadOrStore(note, nil); !said {
+			r.say("warning", "", "%s", note)
+		}
+	}
 	request := machine.Call{
 		Place: at, Agent: cast.Agent, Model: cast.Model, Role: t.role.Name, Attempt: cmp.Or(t.attempt, j.p.Attempt), Prompt: brief.Text,
 		ReadOnly:   t.role.Writes == prompts.Nothing,

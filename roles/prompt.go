@@ -20,6 +20,7 @@ import (
 type briefing struct {
 	prompts.Prompt
 	lessons, skills []string
+	missing         []string // the knowledge that could not be read, a sentence each
 }
 
 // brief builds the prompt of a turn from the files and the task's progress, and from nothing else.
@@ -55,7 +56,7 @@ func (e *Engine) brief(ctx context.Context, j job, t turn) (b briefing, err erro
 	if known := chosen.Text(); known != "" {
 		in.Knowledge = []prompts.Hint{{Title: "specs, lessons and terms", Text: known, Why: fmt.Sprintf("%d entries for this role and task; %d had no room", len(chosen.Entries), len(chosen.Dropped))}}
 	}
-	if t.role.Writes.Code() {
+	if b.missing = chosen.Missing; t.role.Writes.Code() {
 		b.lessons = chosen.Lessons()
 	}
 	in.ProjectChecks = slices.Concat(in.ProjectChecks, chosen.Checks)

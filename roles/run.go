@@ -62,6 +62,7 @@ type run struct {
 	passes       sync.Map   // of checks, by tree and command
 	baseTurn     sync.Mutex // workers that start together share one run of the base's checks
 	limits       sync.Map   // the time until which an agent is at its usage limit, by name
+	warned       sync.Map   // what is said once a run
 	notifying    sync.WaitGroup
 }
 

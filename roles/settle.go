@@ -123,11 +123,7 @@ func (e *Engine) learn(p workspace.Progress, c workspace.Commit) error {
 		errs = append(errs, err)
 	}
 	for _, finding := range p.Findings {
-		title, body := text.Line(finding, 120), ""
-		if title != finding {
-			body = finding
-		}
-		file("review", title, body)
+		file("review", finding, "")
 	}
 	for _, command := range p.Flaky {
 		file("check", "Flaky check: "+text.Line(command, 100), "It failed, and then passed on the same files.")
