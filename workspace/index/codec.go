@@ -8,7 +8,8 @@ import (
 )
 
 // A codec either writes values to out or reads them from in, so that one function spells out
-// each layout for both. Numbers are varints. What it reads has passed a checksum.
+// each layout for both. Numbers are varints. Reading never goes past the input, nor makes a
+// list longer than it; that the values make sense is for the checksum to ensure.
 type codec struct {
 	writing bool
 	out     []byte
@@ -37,9 +38,16 @@ func (c *codec) index(n *int) {
 	*n = above - 1
 }
 
+// length is int for the number of bytes or items that follow.
+func (c *codec) length(n *int) {
+	if c.int(n); !c.writing && uint(*n) > uint(len(c.in)) {
+		*n, c.in = 0, ""
+	}
+}
+
 func (c *codec) string(s *string) {
 	length := len(*s)
-	if c.int(&length); c.writing {
+	if c.length(&length); c.writing {
 		c.out = append(c.out, *s...)
 	} else {
 		*s, c.in = c.in[:length], c.in[length:]
@@ -48,7 +56,7 @@ func (c *codec) string(s *string) {
 
 func list[T any](c *codec, items *[]T, each func(*T)) {
 	length := len(*items)
-	if c.int(&length); !c.writing && length > 0 {
+	if c.length(&length); !c.writing && length > 0 {
 		*items = make([]T, length)
 	}
 	for i := range *items {

@@ -28,7 +28,10 @@ type commit struct{ terms, files []string }
 // loadHistory brings the history up to HEAD. Ranking does without it where git cannot give one.
 func (x *Index) loadHistory() {
 	if x.history == nil {
-		data, _ := x.load(historyFile)
+		data, info := x.load(historyFile)
+		if info == nil {
+			x.remove(historyFile)
+		}
 		x.history = &history{}
 		(&codec{in: data}).history(x.history)
 	}

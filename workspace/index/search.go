@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"centaur/workspace/knowledge"
 	"centaur/workspace/search"
 	"centaur/workspace/text"
@@ -31,22 +33,34 @@ const maxSnippet = 160
 
 // Search returns the files that hold some word of a query, best first.
 func (v *View) Search(q Query) []Hit {
-	ranking := v.rank(q.Text)
-	hits := []Hit{}
-	for _, file := range ranking.best(q.Limit, func(file int) bool { return len(q.Kinds) == 0 || slices.Contains(q.Kinds, v.kind(file)) }) {
-		facts, src := v.facts(file), v.source(file)
-		declarations := make(map[int]bool, len(facts.Symbols))
-		for _, s := range facts.Symbols {
-			declarations[s.Line] = true
-		}
-		hit := Hit{Path: v.Paths[file], Line: search.BestLine(src, ranking.terms, declarations), Kind: v.kind(file), Score: math.Round(ranking.scores[file]*1000) / 1000}
-		hit.Snippet = snippet(lineOf(strings.SplitN(src, "\n", hit.Line+1), hit.Line), ranking.terms)
-		if at := facts.At(hit.Line); at >= 0 {
-			hit.Symbol = facts.Symbols[at].FullName()
-		}
-		hits = append(hits, hit)
+	r := v.rank(q.Text)
+	files := r.best(q.Limit, func(file int) bool { return len(q.Kinds) == 0 || slices.Contains(q.Kinds, v.kind(file)) })
+	hits := make([]Hit, len(files))
+	var readers errgroup.Group
+	readers.SetLimit(maxWorkers)
+	for i, file := range files {
+		readers.Go(func() error {
+			hits[i] = v.hit(file, r)
+			return nil
+		})
 	}
+	_ = readers.Wait()
 	return hits
+}
+
+// hit finds the line of a file that matches best. It leaves the graph alone, so several may run at once.
+func (v *View) hit(file int, r ranking) Hit {
+	facts, src := v.facts(file), v.source(file)
+	declarations := make(map[int]bool, len(facts.Symbols))
+	for _, s := range facts.Symbols {
+		declarations[s.Line] = true
+	}
+	hit := Hit{Path: v.Paths[file], Line: search.BestLine(src, r.terms, declarations), Kind: v.kind(file), Score: math.Round(r.scores[file]*1000) / 1000}
+	hit.Snippet = snippet(lineOf(strings.SplitN(src, "\n", hit.Line+1), hit.Line), r.terms)
+	if at := facts.At(hit.Line); at >= 0 {
+		hit.Symbol = facts.Symbols[at].FullName()
+	}
+	return hit
 }
 
 func lineOf(lines []string, number int) string {

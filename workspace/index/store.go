@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,7 +18,8 @@ import (
 )
 
 // format starts every file's checksum, so that one written otherwise counts as damaged.
-// It must change whenever the layout, the tokenizer or any parser would give other bytes.
+// It must change whenever the layout, the tokenizer or any parser would give other bytes;
+// TestFormatNamesTheBytes says when. Go's version and the grammars that a build lacks count too.
 const format = "centaur index 3"
 
 const (
@@ -31,7 +33,7 @@ func frozen(data []byte) string { return unsafe.String(unsafe.SliceData(data), l
 
 func checksum(data string) []byte {
 	table := crc32.MakeTable(crc32.Castagnoli)
-	sum := crc32.Checksum([]byte(format+strings.Join(graph.Lacks(), " ")), table)
+	sum := crc32.Checksum([]byte(format+runtime.Version()+strings.Join(graph.Lacks(), " ")), table)
 	return binary.BigEndian.AppendUint32(nil, crc32.Update(sum, table, unsafe.Slice(unsafe.StringData(data), len(data))))
 }
 

@@ -14,40 +14,60 @@ type Weighted struct {
 }
 
 // Weigh returns the sum of the weights of the query's terms that a short text has.
-func Weigh(text string, query []Weighted) float64 { return weighAbove(0, text, query) }
+func Weigh(text string, query []Weighted) float64 {
+	folded := fold(text)
+	if !slices.ContainsFunc(query, func(q Weighted) bool { return strings.Contains(folded, root(q.Term)) }) {
+		return 0 // without stemming it
+	}
+	terms, sum := Terms(text), 0.0
+	for _, q := range query {
+		if slices.Contains(terms, q.Term) {
+			sum += q.Weight
+		}
+	}
+	return sum
+}
 
 // BestLine returns the number, from 1, of the first line whose terms weigh most.
 // The lines that favoured names, such as declarations, weigh half as much again.
 func BestLine(text string, query []Weighted, favoured map[int]bool) int {
-	best, most, number := 1, 0.0, 0
-	for line := range strings.Lines(text) {
+	lines := strings.Split(text, "\n")
+	best, most := 1, 0.0
+	for i, bound := range bounds(fold(text), len(lines), query) {
 		factor := 1.0
-		if number++; favoured[number] {
+		if bound > 0 && favoured[i+1] {
 			factor = 1.5
 		}
-		if sum := factor * weighAbove(most/factor, line, query); sum > most {
-			best, most = number, sum
+		if factor*bound <= most {
+			continue
+		}
+		if sum := factor * Weigh(lines[i], query); sum > most {
+			best, most = i+1, sum
 		}
 	}
 	return best
 }
 
-// weighAbove is Weigh, but may return 0 for a text that weighs no more than least, which spares stemming it.
-func weighAbove(least float64, text string, query []Weighted) float64 {
-	weigh := func(has func(term string) bool) (sum float64) {
-		for _, q := range query {
-			if has(q.Term) {
-				sum += q.Weight
+// bounds returns the most that each line of a folded text can weigh, which is far quicker to find than what it does.
+func bounds(folded string, lines int, query []Weighted) []float64 {
+	sums := make([]float64, lines)
+	for _, q := range query {
+		for rest, line := folded, 0; rest != ""; line++ {
+			before, after, found := strings.Cut(rest, root(q.Term))
+			if !found {
+				break
 			}
+			line += strings.Count(before, "\n")
+			sums[line] += q.Weight
+			_, rest, _ = strings.Cut(after, "\n")
 		}
-		return sum
 	}
-	folded := strings.ReplaceAll(strings.ToLower(norm.NFKC.String(text)), "_", "")
-	if weigh(func(term string) bool { return strings.Contains(folded, root(term)) }) <= least {
-		return 0
-	}
-	terms := Terms(text)
-	return weigh(func(term string) bool { return slices.Contains(terms, term) })
+	return sums
+}
+
+// fold returns text in a form that holds the root of each of its terms, line for line.
+func fold(text string) string {
+	return strings.ReplaceAll(strings.ToLower(norm.NFKC.String(text)), "_", "")
 }
 
 // root returns the part of a term that its words have too: the stem of "retry" is "retri".
