@@ -30,6 +30,7 @@ type Result struct {
 	workspace.Check `json:"check"`
 
 	Evidence string        `json:"evidence,omitempty"` // the Runner's name for this run
+	Machine  string        `json:"machine,omitempty"`  // where it ran, if not here
 	Exit     int           `json:"exit"`
 	TimedOut bool          `json:"timed_out,omitempty"`
 	Output   string        `json:"output,omitempty"`  // bounded

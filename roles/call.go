@@ -56,6 +56,9 @@ func (r *run) call(ctx context.Context, j job, t turn, apply func(*workspace.Pro
 		j.p, err = r.update(workspace.Event{Kind: "called", Task: j.id, Text: said(t, a, evidence), Evidence: &evidence}, func(p *workspace.Progress) {
 			p.Usage, p.Reply = p.Usage.Plus(called.Usage), nil
 			p.Doing = slices.DeleteFunc(p.Doing, func(d workspace.Doing) bool { return d.Evidence == doing.Evidence })
+			if callErr == nil || ctx.Err() != nil { // else it may still be running, on a machine that is out of reach
+				countCall(p, request)
+			}
 			if outside {
 				adoptDiff(p, a)
 			} else {
@@ -92,6 +95,7 @@ func (r *run) request(ctx context.Context, j job, t turn, cast workspace.Casting
 		ReadOnly:   t.role.Writes == prompts.Nothing,
 		OnActivity: func(line string) { r.say("activity", j.id, "%s", line) },
 	}
+	request.Key = callKey(j, t, request)
 	if self, unknown := os.Executable(); j.config.AttachMCP && unknown == nil {
 		request.MCP = []string{self, "mcp", "--workspace", r.W.Dir, "--attached"}
 	}

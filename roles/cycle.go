@@ -174,7 +174,7 @@ func retry(p *workspace.Progress, f facts, message string) {
 // discard takes a task back to before its first call. Its attempts stay under their refs.
 func discard(p *workspace.Progress) {
 	*p = workspace.Progress{
-		ID: p.ID, Title: p.Title, Execution: p.Execution, Hand: p.Hand, Started: p.Started, Offset: p.Offset, Usage: p.Usage,
+		ID: p.ID, Title: p.Title, Execution: p.Execution, Hand: p.Hand, Started: p.Started, Offset: p.Offset, Usage: p.Usage, Calls: p.Calls,
 		Contract: p.Contract, Admitted: p.Admitted, Chain: p.Chain, Attempt: p.Attempt, Rescues: p.Rescues, Messages: p.Messages,
 	}
 }

@@ -105,7 +105,7 @@ func (r *run) runner(j job, head string) contract.Runner {
 		if err != nil {
 			return result, err
 		}
-		evidence := workspace.Evidence{ID: at.Evidence, Command: check.Run, From: tree, Outcome: "failed", Exit: result.Exit, Took: result.Took}
+		evidence := workspace.Evidence{ID: at.Evidence, Command: check.Run, Machine: result.Machine, From: tree, Outcome: "failed", Exit: result.Exit, Took: result.Took}
 		event := workspace.Event{Kind: "checked", Task: j.id, Evidence: &evidence}
 		if result.Passed() {
 			evidence.Outcome = "passed"

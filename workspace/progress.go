@@ -18,6 +18,8 @@ type Progress struct {
 	Usage     Usage     `json:"usage,omitzero"`
 	Doing     []Doing   `json:"doing,omitempty"`
 
+	Calls map[string]int `json:"calls,omitempty"` // how many are over, by role and attempt
+
 	Contract string   `json:"contract,omitempty"` // hash of the task that everything below holds for
 	Admitted bool     `json:"admitted,omitempty"` // it has passed the gate
 	Granted  []string `json:"granted,omitempty"`  // paths that a person added to its scope
@@ -186,6 +188,6 @@ func (p Progress) Clone() Progress {
 		*list = slices.Clone(*list)
 	}
 	p.Doing, p.Verdicts, p.Handoffs = slices.Clone(p.Doing), slices.Clone(p.Verdicts), slices.Clone(p.Handoffs)
-	p.Failures, p.Upon = maps.Clone(p.Failures), maps.Clone(p.Upon)
+	p.Failures, p.Upon, p.Calls = maps.Clone(p.Failures), maps.Clone(p.Upon), maps.Clone(p.Calls)
 	return p
 }

@@ -12,6 +12,7 @@ import (
 
 	"centaur/cmd/centaur/console"
 	"centaur/roles"
+	"centaur/roles/relay"
 	"centaur/workspace"
 	"centaur/workspace/text"
 )
@@ -59,6 +60,7 @@ func runFlags() []cli.Flag {
 		&cli.Int64Flag{Name: "max-tokens", Usage: "stop with exit 4 after `N` tokens", DefaultText: "none"},
 		&cli.DurationFlag{Name: "max-time", Usage: "stop with exit 4 after a `TIME` such as 6h", DefaultText: "none"},
 		&cli.IntFlag{Name: "max-tasks", Usage: "stop with exit 4 after landing `N` tasks", DefaultText: "none"},
+		&cli.BoolFlag{Name: "remote", Usage: "have the workers that project.json names make the calls and run the checks"},
 		jsonFlag(),
 	}
 }
@@ -90,6 +92,14 @@ func runEngine(c *cli.Context, w workspace.Workspace, options roles.Options) err
 		return err
 	}
 	defer engine.Close()
+	if c.Bool("remote") {
+		workers, err := relay.Start(c.Context, w)
+		if err != nil {
+			return err
+		}
+		defer workers.Close()
+		options.Machine = workers
+	}
 	progress := console.New(os.Stderr)
 	options.Watch = progress.Watch
 	if !c.Bool("headless") && console.IsTerminal(os.Stdin) && console.IsTerminal(os.Stderr) {

@@ -41,6 +41,7 @@ type Place struct {
 // A Call asks an agent to play a role in a place.
 type Call struct {
 	Place
+	Key      string   `json:"key,omitempty"` // the same when a run takes up a call that a killed one began
 	Agent    string   `json:"agent"`
 	Model    string   `json:"model,omitempty"`
 	Role     string   `json:"role"`
@@ -161,14 +162,22 @@ func (m *Local) keep(s *seat, at Place) (string, error) {
 		documents[i] = m.repo.Prefix + name
 	}
 	tree, err := s.Snapshot(documents...)
-	if err != nil || tree == at.Tree {
+	if err != nil {
 		return tree, err
 	}
-	commit, err := m.repo.Keep(tree, at.Head, "Attempt "+at.Evidence)
-	if err != nil {
-		return "", err
+	return tree, KeepAttempt(m.repo, at, tree)
+}
+
+// KeepAttempt puts the files that a call left under its AttemptRef, unless they are those that the place had.
+func KeepAttempt(repo *git.Repo, at Place, tree string) error {
+	if tree == at.Tree {
+		return nil
 	}
-	return tree, m.repo.SetRef(AttemptRef(at.Task, at.Evidence), commit)
+	commit, err := repo.Keep(tree, at.Head, "Attempt "+at.Evidence)
+	if err != nil {
+		return err
+	}
+	return repo.SetRef(AttemptRef(at.Task, at.Evidence), commit)
 }
 
 // Check runs a check in a tree that no agent has touched. If setup fails there, so does the check.

@@ -1,0 +1,210 @@
+//go:build integration
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"centaur/workspace"
+	"centaur/workspace/text"
+)
+
+// programs is the folder that holds centaur and centaur-remote.
+var programs string
+
+func TestMain(m *testing.M) {
+	var err error
+	if programs, err = os.MkdirTemp("", "centaur-programs-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(programs)
+	if out, err := exec.Command("go", "build", "-o", programs, ".", "../centaur").CombinedOutput(); err != nil {
+		panic(string(out))
+	}
+	m.Run()
+}
+
+// A cluster is a Temporal server, a bare git remote and a project whose agent is testdata/agent.sh.
+type cluster struct {
+	testing.TB
+	dir, port string
+	server    *process
+}
+
+func newCluster(t testing.TB) *cluster {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &cluster{TB: t, dir: t.TempDir(), port: fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)}
+	c.check(listener.Close())
+	c.write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+	c.write("agent/calls", "")
+	c.sh("git init -q --bare depot.git")
+	c.startServer()
+	return c
+}
+
+func (c *cluster) address() string { return "127.0.0.1:" + c.port }
+
+func (c *cluster) temporal() string {
+	tools := os.Getenv("CENTAUR_TOOLS")
+	if tools == "" {
+		c.Fatal("set CENTAUR_TOOLS, and run .ci/install/temporal.sh")
+	}
+	return filepath.Join(tools, "temporal", "bin", "temporal")
+}
+
+func (c *cluster) startServer() {
+	c.server = c.start("", c.temporal(), "server", "start-dev", "--ip", "127.0.0.1", "--port", c.port, "--headless", "--db-filename", "temporal.db")
+	c.until("the server is up", func() bool { return strings.Contains(c.server.output(), c.port) })
+}
+
+// worker starts a worker with folders of its own.
+func (c *cluster) worker(name string, slots int) *process {
+	c.check(os.MkdirAll(c.path(name), 0o777))
+	p := c.start(name, filepath.Join(programs, "centaur-remote"), "worker", "--address", c.address(), "--queue", "tests", "--slots", fmt.Sprint(slots), "--name", name)
+	c.until(name+" is ready", func() bool { return strings.Contains(p.output(), "is ready") })
+	return p
+}
+
+// project makes a repository with a plan, in which a task's check is that its file exists.
+func (c *cluster) project(dir string, tasks int, change func(*workspace.Config)) {
+	script, err := filepath.Abs("../../testdata/agent.sh")
+	c.check(err)
+	config := workspace.DefaultConfig()
+	config.Agent, config.Writable = "scripted", []string{c.path("agent")}
+	config.Agents = map[string]workspace.AgentConfig{"scripted": {Command: []string{"sh", script, c.path("agent")}}}
+	config.Remote = workspace.Remote{Address: c.address(), Queue: "tests", Git: "depot"}
+	if change != nil {
+		change(&config)
+	}
+	data, err := json.Marshal(config)
+	c.check(err)
+	c.write(dir+"/"+workspace.ConfigFile, string(data))
+	plan := "## Work\n- after: none\n"
+	for n := 1; n <= tasks; n++ {
+		plan += fmt.Sprintf("- [ ] T%d: Write file %[1]d\n  - files: T%[1]d.txt\n  - check: `test -s T%[1]d.txt`\n", n)
+	}
+	c.write(dir+"/PLAN.md", plan)
+	top, _, _ := strings.Cut(dir, "/")
+	c.sh("cd " + top + " && git init -q && git remote add depot ../depot.git && git add -A && git commit -qm start")
+}
+
+func quick(config *workspace.Config) { config.Quality = "quick" }
+
+// run starts a run in the project p.
+func (c *cluster) run(args ...string) *process {
+	return c.start("p", append([]string{filepath.Join(programs, "centaur"), "run", "--headless"}, args...)...)
+}
+
+func (c *cluster) path(name string) string { return filepath.Join(c.dir, name) }
+
+func (c *cluster) write(name, content string) { c.check(text.Write(c.path(name), []byte(content))) }
+
+func (c *cluster) check(err error) {
+	c.Helper()
+	if err != nil {
+		c.Fatal(err)
+	}
+}
+
+func (c *cluster) command(dir string, argv ...string) *exec.Cmd {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir = c.path(dir)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.dir, "XDG_STATE_HOME=" + c.path("state/"+dir), "GIT_CONFIG_NOSYSTEM=1"}
+	return cmd
+}
+
+// sh runs a script that must succeed, and returns its output.
+func (c *cluster) sh(script string) string {
+	c.Helper()
+	out, err := c.command("", "sh", "-ec", script).CombinedOutput()
+	if err != nil {
+		c.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func (c *cluster) expect(script, want string) {
+	c.Helper()
+	if got := c.sh(script); got != want {
+		c.Errorf("%s:\n%s\nwant:\n%s", script, got, want)
+	}
+}
+
+func (c *cluster) until(what string, holds func() bool) {
+	c.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			c.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// await waits until the agent has come to `pause NAME`, and is ready to see it come there again.
+func (c *cluster) await(name string) {
+	c.Helper()
+	c.until("the agent pauses at "+name, func() bool { return os.Remove(c.path("agent/"+name)) == nil })
+}
+
+func (c *cluster) resume(name string) { c.write("agent/"+name+".go", "") }
+
+// A process runs in the background, and ends with its test at the latest.
+type process struct {
+	c     *cluster
+	cmd   *exec.Cmd
+	log   string
+	ended chan struct{}
+}
+
+func (c *cluster) start(dir string, argv ...string) *process {
+	log, err := os.CreateTemp(c.dir, "log-")
+	c.check(err)
+	defer log.Close()
+	p := &process{c: c, cmd: c.command(dir, argv...), log: log.Name(), ended: make(chan struct{})}
+	p.cmd.Stdout, p.cmd.Stderr = log, log
+	c.check(p.cmd.Start())
+	go func() {
+		_ = p.cmd.Wait()
+		close(p.ended)
+	}()
+	c.Cleanup(func() {
+		if p.end(syscall.SIGTERM); c.Failed() {
+			c.Logf("%v:\n%s", argv, text.Clip(p.output(), 6000))
+		}
+	})
+	return p
+}
+
+func (p *process) output() string {
+	data, _ := os.ReadFile(p.log)
+	return string(data)
+}
+
+func (p *process) end(signal syscall.Signal) {
+	_ = p.cmd.Process.Signal(signal)
+	<-p.ended
+}
+
+// exits waits for the process, which must end with a code and have said something.
+func (p *process) exits(code int, says string) {
+	p.c.Helper()
+	select {
+	case <-p.ended:
+	case <-time.After(5 * time.Minute):
+		p.c.Fatalf("%v hangs", p.cmd.Args)
+	}
+	if got := p.cmd.ProcessState.ExitCode(); got != code || !strings.Contains(p.output(), says) {
+		p.c.Fatalf("%v exited with %d, want %d and %q", p.cmd.Args, got, code, says)
+	}
+}

@@ -1,0 +1,190 @@
+//go:build integration
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"centaur/workspace"
+)
+
+const (
+	landedTasks = `git -C p log --format='%(trailers:key=Centaur-Task,valueonly)' | grep . | sort | xargs`
+	parcelsLeft = `git -C depot.git for-each-ref --format='%(refname)' | grep -vc '^refs/centaur/remote/history-' || true`
+)
+
+func TestThreeWorkersMakeWhatALocalRunMakes(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.project("p", 24, nil)
+	c.write("agent/worker", `echo "$CENTAUR_TASK" >"$CENTAUR_TASK.txt"; echo "a private log" >&2; finish`)
+	c.sh("cp -R p here")
+	c.start("here", filepath.Join(programs, "centaur"), "run", "--jobs", "6").exits(0, "landed 24")
+	for _, name := range []string{"one", "two", "three"} {
+		c.worker(name, 2)
+	}
+	c.run("--remote", "--jobs", "6").exits(0, "landed 24")
+
+	// The tasks' reports name their executions, so they differ between any two runs.
+	files := " ls-tree -r HEAD | grep -v .centaur/tasks/"
+	c.expect("git -C p"+files, c.sh("git -C here"+files))
+	c.expect("git -C p status --porcelain", "")
+	for _, step := range []string{"worker", "validator", "check"} {
+		c.expect(`grep -L '"machine"' p/.centaur/logs/*-`+step+`-*/result.json || true`, "")
+	}
+	c.expect(`grep -h '"machine"' p/.centaur/logs/*/result.json | cut -d'"' -f4 | sort -u | xargs`, "one three two")
+	c.expect("cat p/.centaur/logs/*-T7-worker-*/stderr", "a private log")
+	c.expect("git -C p show $(git -C p for-each-ref --format='%(refname)' refs/centaur/attempts/T7/*worker*):T7.txt", "T7")
+	c.expect(parcelsLeft, "0")
+
+	c.server.end(syscall.SIGTERM)
+	stored := c.sh("cat temporal.db*")
+	if !strings.Contains(stored, "T7-worker") || strings.Contains(stored, "a private log") || strings.Contains(stored, "Write file") {
+		t.Error("Temporal's database should name the calls, and hold no prompt or log")
+	}
+}
+
+func TestKillingAWorkerTheCoordinatorAndTheServer(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.project("p", 3, quick)
+	c.write("agent/worker", `pause "$CENTAUR_TASK"; echo "$CENTAUR_TASK" >>"$CENTAUR_TASK.txt"; finish`)
+	doomed, run := c.worker("doomed", 1), c.run("--remote")
+
+	c.await("T1")
+	c.worker("spare", 1)
+	doomed.end(syscall.SIGKILL)
+	c.await("T1")
+	c.resume("T1")
+
+	c.await("T2")
+	run.end(syscall.SIGKILL)
+	c.sh("cd p && echo mine >mine.txt && git add mine.txt && git commit -qm 'Move the branch' mine.txt")
+	run = c.run("--remote")
+	c.until("the call is taken up", func() bool { return strings.Contains(run.output(), "worker (scripted)") })
+	c.resume("T2")
+
+	c.await("T3")
+	c.server.end(syscall.SIGKILL)
+	c.startServer()
+	c.resume("T3")
+
+	run.exits(0, "all done")
+	c.expect(landedTasks, "T1 T2 T3")
+	c.expect("cat p/T?.txt p/mine.txt | xargs", "T1 T2 T3 mine")
+	c.expect("grep -v T3 agent/calls", "worker T1 1\nworker T1 1\nworker T2 1")
+	c.expect("grep T3 agent/calls | sort -u", "worker T3 1") // it is made again only if the server was slow to return
+	c.expect(parcelsLeft, "0")
+}
+
+func TestACollectedCallThatConflictsIsKeptAndMadeAgain(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.project("p", 1, quick)
+	c.write("agent/worker", `echo agent >>T1.txt; pause call; finish`)
+	c.worker("one", 1)
+	run := c.run("--remote")
+	c.await("call")
+	run.end(syscall.SIGKILL)
+	c.resume("call")
+	c.sh("cd p && echo mine >T1.txt && git add T1.txt && git commit -qm 'Move the branch' T1.txt")
+	c.run("--remote").exits(0, "all done")
+	c.expect("cat p/T1.txt", "mine\nagent")
+	c.expect("git -C p show $(git -C p for-each-ref --count=1 --format='%(refname)' refs/centaur/attempts):T1.txt", "agent")
+}
+
+func TestInterruptingAndRepeatingCalls(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.project("p", 1, nil)
+	c.write("agent/worker", `echo $$ >"$AGENT/pid"; echo half >T1.txt; pause call; finish`)
+	c.write("agent/validator", `if [ -e "$AGENT/asked" ]; then verdict pass; else : >"$AGENT/asked"; echo mumble; fi`)
+	first, run := c.worker("one", 1), c.run("--remote")
+	c.await("call")
+	run.end(syscall.SIGINT)
+	run.exits(130, "interrupted")
+	c.expect(`kill -0 $(cat agent/pid) 2>/dev/null || echo ended`, "ended")
+	c.expect("git -C p show $(git -C p for-each-ref --format='%(refname)' refs/centaur/attempts):T1.txt", "half")
+
+	run = c.run("--remote", "--json")
+	c.await("call")
+	first.end(syscall.SIGTERM)
+	first.exits(0, "")
+	c.resume("call")
+	c.worker("two", 1)
+	run.exits(0, `"landed"`)
+	c.expect("uniq -c agent/calls | xargs", "3 worker T1 1 2 validator T1 1")
+	c.expect(parcelsLeft, "0")
+}
+
+func TestHiddenTestsAndTheSandbox(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.write("p/sub/.centaur/holdout/T1/committed.sh", "grep -q second T1.txt # classified\n")
+	c.write("p/sub/.centaur/holdout/T1/setup.sh", "true\n")
+	c.project("p/sub", 1, func(config *workspace.Config) {
+		config.Quality, config.Checks = "quick", []workspace.Check{{Run: `for t in *.sh; do [ ! -e $t ] || sh $t || exit 1; done`}}
+	})
+	c.write("p/sub/.centaur/holdout/T1/untracked.sh", "true # classified\n")
+	c.write("agent/worker-T1-1", `echo first >T1.txt; finish`)
+	c.write("agent/worker-T1-2", `echo second >T1.txt
+		{ git cat-file --batch-all-objects --batch; grep -r '' ..; } >"$AGENT/seen"
+		touch "$(cat ../.git/objects/info/alternates)/planted" 2>"$AGENT/denied"
+		finish`)
+	worker := c.worker("one", 1)
+	c.run("--remote", "sub").exits(0, "landed 1")
+	seen := c.sh("cat agent/seen agent/*.prompt")
+	if !strings.Contains(seen, "first") || strings.Contains(seen, "classified") {
+		t.Error("the agent should see its earlier attempt among its objects, and no hidden test")
+	}
+	if !strings.Contains(worker.output(), "no sandbox") {
+		c.expect("grep -c planted agent/denied", "1")
+	}
+}
+
+func TestFaultsGetAMessage(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.project("p", 1, quick)
+	c.run("--remote").exits(2, `no worker on the queue "tests" at `+c.address())
+
+	worker := c.worker("one", 1)
+	c.check(os.Rename(c.path("depot.git"), c.path("away.git")))
+	c.run("--remote").exits(2, "git push failed for the remote")
+	c.check(os.Rename(c.path("away.git"), c.path("depot.git")))
+
+	w := workspace.Workspace{Dir: c.path("p")}
+	c.check(w.SetConfig([]string{"./missing"}, "agents", "scripted", "command"))
+	c.run("--remote").exits(2, `on the worker one: agent "scripted": cannot run`)
+	c.sh(`printf '#!/bin/sh\necho found >T1.txt\n' >one/missing; chmod +x one/missing`)
+	c.run("--remote").exits(0, "landed 1")
+
+	c.check(w.SetConfig("nowhere", "remote", "namespace"))
+	c.run("--remote").exits(2, "nowhere is not found")
+
+	worker.end(syscall.SIGTERM)
+	c.server.end(syscall.SIGTERM)
+	c.run("--remote").exits(2, "cannot use the Temporal server at "+c.address())
+	c.start("one", worker.cmd.Args...).exits(2, "cannot use the Temporal server at "+c.address())
+}
+
+func TestARunOutlivesALongOutage(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.project("p", 1, quick)
+	c.write("agent/worker", `pause call; echo done >T1.txt; finish`)
+	c.worker("one", 1)
+	run := c.run("--remote")
+	c.await("call")
+	c.server.end(syscall.SIGKILL)
+	run.exits(2, "cannot use the Temporal server")
+	c.startServer()
+	c.resume("call")
+	c.worker("two", 1)
+	c.run("--remote").exits(0, "landed 1")
+	c.expect("sort -u agent/calls", "worker T1 1")
+}

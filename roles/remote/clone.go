@@ -1,0 +1,113 @@
+package remote
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"centaur/roles/machine"
+	"centaur/workspace"
+	"centaur/workspace/git"
+	"centaur/workspace/text"
+)
+
+// A clone is a worker's repository for one project's calls, or for its checks. They never share one:
+// a check's tree may hold hidden tests, and an agent's tree borrows every object of its repository.
+type clone struct {
+	w     workspace.Workspace
+	repo  *git.Repo
+	depot *depot
+	local *machine.Local
+}
+
+// clone returns the clone for a ticket, making it if need be. It lies among the private trees, which the sandbox protects.
+func (w *Worker) clone(t ticket) (*clone, error) {
+	trees, err := machine.Trees()
+	if err != nil {
+		return nil, err
+	}
+	kind := "calls"
+	if t.Check {
+		kind = "checks"
+	}
+	if !filepath.IsLocal(t.Name) || !filepath.IsLocal("./"+t.Prefix) {
+		return nil, fmt.Errorf("%q in %q is no folder for a workspace", t.Prefix, t.Name)
+	}
+	root := filepath.Join(trees, kind+"-"+text.Hash(t.Git, t.Prefix)[:12], t.Name)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if c := w.clones[root]; c != nil {
+		return c, nil
+	}
+	if err := initialise(root, t); err != nil {
+		return nil, err
+	}
+	c, err := openClone(filepath.Join(root, t.Prefix), t.Git)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.local.Recover(); err != nil {
+		w.Say(err.Error())
+	}
+	w.clones[root] = c
+	return c, nil
+}
+
+// initialise makes an empty repository, unless there is one. Other workers on this machine may be doing the same.
+func initialise(root string, t ticket) error {
+	if err := os.MkdirAll(filepath.Join(root, t.Prefix), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(root + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	format := "sha1"
+	if len(t.Request) == 2*sha256.Size {
+		format = "sha256"
+	}
+	_, err := (&git.Repo{Root: root}).Run("init", "--quiet", "--template=", "--object-format="+format)
+	return err
+}
+
+func openClone(dir, url string) (c *clone, err error) {
+	c = &clone{}
+	if c.w, err = workspace.At(dir); err != nil {
+		return nil, err
+	}
+	if c.repo, err = git.Open(c.w.Dir); err != nil {
+		return nil, err
+	}
+	c.depot = &depot{repo: c.repo, url: url}
+	c.local, err = machine.Open(c.w, c.repo)
+	return c, err
+}
+
+func (w *Worker) closeClones() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, c := range w.clones {
+		c.local.Close()
+		c.repo.Close()
+	}
+}
+
+// packReply stores the parcel that answers a request.
+func (c *clone) packReply(request string, at machine.Place, answer reply) (string, error) {
+	logs, err := storeLogs(c.repo, c.w.Path(workspace.LogsDir, at.Evidence))
+	if err != nil {
+		return "", err
+	}
+	return pack(c.repo, request, cmp.Or(answer.Called.Tree, at.Tree), answer, logs)
+}
+
+// forget drops the logs and the attempt of a step whose reply is on the remote.
+func (c *clone) forget(at machine.Place) {
+	_ = os.RemoveAll(c.w.Path(workspace.LogsDir, at.Evidence))
+	_ = c.repo.DeleteRef(machine.AttemptRef(at.Task, at.Evidence))
+}

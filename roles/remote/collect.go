@@ -1,0 +1,101 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"centaur/contract"
+	"centaur/roles/machine"
+	"centaur/workspace"
+	"centaur/workspace/proc"
+	"centaur/workspace/text"
+)
+
+const workflowPrefix = "centaur/"
+
+// Check has a worker run a check.
+func (c *Coordinator) Check(ctx context.Context, check machine.Check) (contract.Result, error) {
+	got, err := c.exchange(ctx, workflowPrefix+check.Task+"/"+check.Evidence, request{Check: &check})
+	if err != nil {
+		return contract.Result{}, err
+	}
+	answer, err := c.open(got, check.Evidence)
+	answer.Checked.Evidence, answer.Checked.Machine = check.Evidence, answer.Machine
+	return answer.Checked, cmp.Or(err, answer.err())
+}
+
+// errStale says that a call which an earlier run began cannot stand for the one that is wanted now.
+var errStale = errors.New("the earlier call is of no use")
+
+// Call has a worker make a call, unless an earlier run has begun one with the same key: then it collects that.
+// Where that one is of no use, the next id is tried, so that a later run still finds the same workflow.
+func (c *Coordinator) Call(ctx context.Context, call machine.Call) (machine.Called, error) {
+	call.MCP = nil // it names a program and a workspace on this machine
+	for n := 1; ctx.Err() == nil; n++ {
+		id := fmt.Sprintf("%s%s/%d", workflowPrefix, call.Key, n)
+		if _, taken := c.claimed.LoadOrStore(id, nil); taken {
+			continue
+		}
+		if call.OnActivity != nil {
+			call.OnActivity("on the queue " + c.server.queue)
+		}
+		got, err := c.exchange(ctx, id, request{Call: &call})
+		if err != nil {
+			return machine.Called{}, err
+		}
+		if called, err := c.collect(got, call); !errors.Is(err, errStale) {
+			return called, err
+		}
+	}
+	return machine.Called{}, context.Cause(ctx)
+}
+
+// collect makes of a reply what a local call would have left: a result, logs and an attempt.
+func (c *Coordinator) collect(got receipt, call machine.Call) (machine.Called, error) {
+	left, err := c.repo.TreeOf(got.Reply + "^")
+	if err == nil && got.Evidence != call.Evidence {
+		left, err = c.takeUp(got, left, call)
+	}
+	if err != nil {
+		return machine.Called{}, err
+	}
+	answer, err := c.open(got, call.Evidence)
+	answer.Called.Tree, answer.Called.Machine = left, answer.Machine
+	return answer.Called, cmp.Or(machine.KeepAttempt(c.repo, call.Place, left), err, answer.err())
+}
+
+// takeUp moves what an earlier run's call wrote onto the tree of the call that is wanted now,
+// which differs if other tasks have landed meanwhile.
+func (c *Coordinator) takeUp(got receipt, left string, call machine.Call) (string, error) {
+	earlier, err := readLetter[request](c.repo, requestOf(got.Reply))
+	if err != nil {
+		return "", err
+	}
+	if err := machine.KeepAttempt(c.repo, *earlier.place(), left); err != nil {
+		return "", err
+	}
+	merged, conflicts, err := c.repo.Merge(earlier.place().Tree, call.Tree, left)
+	if err != nil {
+		return "", err
+	}
+	if got.Failed || conflicts != nil {
+		_, err := c.open(got, got.Evidence)
+		return "", cmp.Or(err, errStale)
+	}
+	return merged, text.Write(c.w.Path(workspace.LogsDir, call.Evidence, "prompt.md"), []byte(proc.Mask(earlier.Call.Prompt)))
+}
+
+// open reads a reply, and puts its logs in a folder of evidence.
+func (c *Coordinator) open(got receipt, evidence string) (reply, error) {
+	answer, err := readLetter[reply](c.repo, got.Reply)
+	return answer, cmp.Or(err, unpackLogs(c.repo, got.Reply, c.w.Path(workspace.LogsDir, evidence)))
+}
+
+func (r reply) err() error {
+	if r.Error == "" {
+		return nil
+	}
+	return fmt.Errorf("on the worker %s: %s", r.Machine, r.Error)
+}

@@ -1,0 +1,160 @@
+package remote
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"centaur/workspace/git"
+	"centaur/workspace/proc"
+)
+
+// parcelRefs is the prefix of every ref that Centaur puts on the git remote.
+const parcelRefs = "refs/centaur/remote/"
+
+func requestRef(evidence string) string { return parcelRefs + evidence + "/request" }
+
+func replyRef(r receipt) string { return fmt.Sprintf("%s%s/reply-%d", parcelRefs, r.Evidence, r.Try) }
+
+const (
+	transferTries   = 3
+	transferTimeout = 15 * time.Minute
+)
+
+// A depot is the git remote, as one repository uses it. It is safe for concurrent use.
+type depot struct {
+	repo *git.Repo
+	url  string
+
+	pushing sync.Mutex
+	mu      sync.Mutex
+	next    *shipment
+}
+
+// A shipment is one git push. It takes all that has gathered while the one before was under way.
+type shipment struct {
+	refs map[string]string // to commits; "" deletes
+	once sync.Once
+	done chan struct{}
+	err  error
+}
+
+// locate returns the URL that a remote's name, a path or a URL stands for.
+func locate(repo *git.Repo, remote string) (string, error) {
+	location, err := repo.Run("ls-remote", "--get-url", "--", remote)
+	if _, absent := os.Stat(filepath.Join(repo.Root, location)); absent == nil && !filepath.IsAbs(location) {
+		location = filepath.Join(repo.Root, location)
+	}
+	return location, err
+}
+
+// withoutCredentials returns a URL that is fit for others to see. The user of an ssh URL is no secret.
+func withoutCredentials(location string) string {
+	u, err := url.Parse(location)
+	if err != nil || u.User == nil {
+		return location
+	}
+	if u.User = url.User(u.User.Username()); strings.HasPrefix(u.Scheme, "http") {
+		u.User = nil
+	}
+	return u.String()
+}
+
+// stage has the next push point a ref at a commit or, if that is "", delete it.
+func (d *depot) stage(ref, commit string) *shipment {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.next == nil {
+		d.next = &shipment{refs: map[string]string{}, done: make(chan struct{})}
+	}
+	d.next.refs[ref] = commit
+	return d.next
+}
+
+// push points a ref at a commit. If the context ends first, the push goes on for the others who wait for it.
+func (d *depot) push(ctx context.Context, ref, commit string) error {
+	s := d.stage(ref, commit)
+	go s.once.Do(func() { d.ship(context.WithoutCancel(ctx), s) })
+	select {
+	case <-s.done:
+		return s.err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// flush pushes what is staged, unless another push outlasts the context.
+func (d *depot) flush(ctx context.Context) {
+	d.mu.Lock()
+	s := d.next
+	d.mu.Unlock()
+	if s == nil {
+		return
+	}
+	go s.once.Do(func() { d.ship(ctx, s) })
+	select {
+	case <-s.done:
+	case <-ctx.Done():
+	}
+}
+
+func (d *depot) ship(ctx context.Context, s *shipment) {
+	defer close(s.done)
+	d.pushing.Lock()
+	defer d.pushing.Unlock()
+	d.mu.Lock()
+	d.next = nil
+	d.mu.Unlock()
+	args := []string{"push", "--quiet", "--force", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", "--", d.url}
+	for ref, commit := range s.refs {
+		args = append(args, commit+":"+ref)
+	}
+	s.err = d.transfer(ctx, args...)
+}
+
+// fetch brings a commit and all that it stands on, and nothing else. If they are here already, it asks nobody.
+func (d *depot) fetch(ctx context.Context, commit string) error {
+	return d.transfer(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--", d.url, commit)
+}
+
+// transfer runs git against the remote, and again after a failure, since networks have passing faults.
+func (d *depot) transfer(ctx context.Context, args ...string) error {
+	for try := 1; ; try++ {
+		said, err := d.git(ctx, args)
+		if err == nil {
+			return nil
+		}
+		if try == transferTries {
+			return fmt.Errorf("git %s failed for the remote %s: %s (%w)", args[0], withoutCredentials(d.url), proc.Mask(said), err)
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(time.Duration(try) * time.Second):
+		}
+	}
+}
+
+func (d *depot) git(ctx context.Context, args []string) (said string, err error) {
+	var stderr bytes.Buffer
+	cmd := d.repo.Command(args...)
+	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // with no terminal, ssh fails where it would wait for a password
+	if err := cmd.Start(); err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) })()
+	if err = cmd.Wait(); cmd.ProcessState.Success() { // a shared ssh connection may keep stderr open
+		err = nil
+	}
+	return strings.TrimSpace(stderr.String()), err
+}

@@ -1,0 +1,170 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"centaur/roles/agent"
+	"centaur/roles/machine"
+	"centaur/workspace"
+	"centaur/workspace/proc"
+	"centaur/workspace/text"
+)
+
+// A Worker makes calls and runs checks for any run that uses its queue.
+type Worker struct {
+	Remote workspace.Remote    // its Git is not used: each request names its own
+	Name   string              // in evidence
+	Slots  int                 // how many calls and checks run at once
+	Home   workspace.Workspace // where the relative paths of agents start
+	Say    func(line string)   // gets its progress, from any goroutine
+
+	server server
+	mu     sync.Mutex
+	clones map[string]*clone
+}
+
+// Run works until the context ends. It then stops what is running, which Temporal moves to another worker.
+func (w *Worker) Run(ctx context.Context) (err error) {
+	if w.server, err = dial(ctx, w.Remote, slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})); err != nil {
+		return err
+	}
+	defer w.server.Close()
+	w.clones = map[string]*clone{}
+	defer w.closeClones()
+	fatal := make(chan error, 1)
+	polling := worker.New(w.server.Client, w.server.queue, worker.Options{
+		Identity: w.Name, MaxConcurrentActivityExecutionSize: w.Slots, WorkerStopTimeout: grace,
+		OnFatalError: func(err error) { fatal <- err },
+	})
+	polling.RegisterWorkflowWithOptions(step, workflow.RegisterOptions{Name: stepName})
+	polling.RegisterWorkflowWithOptions(ping, workflow.RegisterOptions{Name: pingName})
+	polling.RegisterActivityWithOptions(func(task context.Context, t ticket) (receipt, error) {
+		return w.serve(ctx, activity.GetInfo(task), t)
+	}, activity.RegisterOptions{Name: stepName})
+	if err := polling.Start(); err != nil {
+		return w.server.unreachable(err)
+	}
+	defer polling.Stop()
+	w.Say(fmt.Sprintf("%s is ready: queue %s at %s, slots %d", w.Name, w.server.queue, w.server.address, w.Slots))
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-fatal:
+		return w.server.unreachable(err)
+	}
+}
+
+// The reasons for which a step ends early.
+var (
+	errCancelled = errors.New("the run cancelled it")
+	errMoved     = errors.New("the server has given it to another worker")
+)
+
+// serve is the activity. An error has Temporal try again, on any worker; what a local run would report goes in the reply.
+func (w *Worker) serve(ctx context.Context, task activity.Info, t ticket) (receipt, error) {
+	working, stop := w.heartbeat(ctx, task.TaskToken)
+	defer stop()
+	got, err := w.answer(working, t, task.Attempt)
+	if err != nil {
+		w.Say(fmt.Sprintf("%s: %v", t.Evidence, err))
+		return got, temporal.NewApplicationErrorWithOptions(
+			text.Clip(fmt.Sprintf("on the worker %s: %v", w.Name, err), 2000), "", temporal.ApplicationErrorOptions{NonRetryable: errors.Is(err, errUnsent)})
+	}
+	return got, nil
+}
+
+// heartbeat tells the server that an activity is alive until stop is called, and returns the context for its work.
+// The SDK's heartbeat would end that work whenever the server is away for a moment, and waste a paid call.
+func (w *Worker) heartbeat(ctx context.Context, token []byte) (working context.Context, stop func()) {
+	beating, stop := context.WithCancel(context.Background())
+	working, end := context.WithCancelCause(ctx)
+	go func() {
+		defer end(nil)
+		for {
+			select {
+			case <-beating.Done():
+				return
+			case <-time.After(heartbeatEvery):
+			}
+			err := w.server.RecordActivityHeartbeat(beating, token)
+			if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
+				end(errMoved)
+			} else if temporal.IsCanceledError(err) {
+				end(errCancelled)
+			}
+		}
+	}()
+	return working, stop
+}
+
+// errUnsent ends a step for good: trying again would pay for another call, whose reply could not be sent either.
+var errUnsent = errors.New("the reply could not be sent")
+
+// answer fetches a request, carries it out and pushes the reply.
+func (w *Worker) answer(ctx context.Context, t ticket, try int32) (got receipt, err error) {
+	c, err := w.clone(t)
+	if err != nil {
+		return got, err
+	}
+	if err := c.depot.fetch(ctx, t.Request); err != nil {
+		return got, err
+	}
+	r, err := readLetter[request](c.repo, t.Request)
+	if err != nil {
+		return got, err
+	}
+	at := r.place()
+	at.Evidence = fmt.Sprintf("%s-%d", t.Evidence, try) // an earlier try may have run here too
+	w.Say(t.Evidence + ": began")
+	answer := w.carryOut(ctx, c, r)
+	if cause := context.Cause(ctx); answer.Error != "" && cause != nil && !errors.Is(cause, errCancelled) {
+		return got, cause
+	}
+	got = receipt{Evidence: t.Evidence, Try: try, Failed: answer.Error != ""}
+	if got.Reply, err = c.packReply(t.Request, *at, answer); err == nil {
+		err = c.depot.push(context.WithoutCancel(ctx), replyRef(got), got.Reply)
+	}
+	if err != nil {
+		return got, fmt.Errorf("%w: %w\nits logs and any attempt are in %s", errUnsent, err, c.repo.Root)
+	}
+	w.Say(t.Evidence + ": " + cmp.Or(answer.Error, "ended"))
+	c.forget(*at)
+	return got, nil
+}
+
+func (w *Worker) carryOut(ctx context.Context, c *clone, r request) reply {
+	answer := reply{Machine: w.Name}
+	var err error
+	if r.Check != nil {
+		answer.Checked, err = c.local.Check(ctx, *r.Check)
+	} else if err = w.cast(r.Call); err == nil {
+		answer.Called, err = c.local.Call(ctx, *r.Call)
+	}
+	if err != nil {
+		answer.Error = proc.Mask(err.Error())
+	}
+	return answer
+}
+
+// cast finds a call's agent on this machine.
+func (w *Worker) cast(call *machine.Call) error {
+	if call.Agent == "" {
+		return fmt.Errorf(`the call names no agent; set "agent" in %s`, workspace.ConfigFile)
+	}
+	settings := w.Home.Agent(call.Config, call.Agent)
+	call.Config.Agents = map[string]workspace.AgentConfig{call.Agent: settings}
+	return agent.Check(call.Agent, settings)
+}

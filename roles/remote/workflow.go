@@ -1,0 +1,94 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"centaur/workspace"
+)
+
+// The names under which workers register.
+const (
+	stepName = "centaur.step"
+	pingName = "centaur.ping"
+)
+
+const (
+	// DefaultQueue is the task queue of those who name none.
+	DefaultQueue = "centaur"
+
+	heartbeatEvery = time.Second // also how soon a worker learns of a cancellation
+	lostAfter      = 20 * time.Second
+	maxMoves       = 10 // so that a call which brings its worker down does not go round for ever
+	dialTimeout    = 10 * time.Second
+)
+
+// A ticket tells a worker where a request is.
+type ticket struct {
+	Git      string `json:"git"`    // the remote's URL, without credentials
+	Name     string `json:"name"`   // of the repository's folder
+	Prefix   string `json:"prefix"` // the workspace within it
+	Check    bool   `json:"check"`
+	Evidence string `json:"evidence"`
+	Request  string `json:"request"`
+}
+
+// A receipt tells the coordinator where a reply is.
+type receipt struct {
+	Evidence string `json:"evidence"` // the ticket's
+	Try      int32  `json:"try"`
+	Reply    string `json:"reply"`
+	Failed   bool   `json:"failed"` // the reply holds an error
+}
+
+// step is the workflow of a call or a check. It completes with a receipt even when cancelled, if a worker had begun.
+func step(ctx workflow.Context, t ticket) (r receipt, err error) {
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: 30 * 24 * time.Hour, // the project's limits are the worker's to apply
+		HeartbeatTimeout:    lostAfter,
+		WaitForCancellation: true,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: maxMoves, MaximumInterval: 3 * time.Second},
+	})
+	err = workflow.ExecuteActivity(ctx, stepName, t).Get(ctx, &r)
+	return r, err
+}
+
+// ping is a workflow that any worker answers at once, however busy its slots are.
+func ping(workflow.Context) error { return nil }
+
+// A server is a connection to Temporal, for one queue.
+type server struct {
+	client.Client
+	address, queue string
+}
+
+// dial connects. What the settings leave out, TLS and API keys too, comes from Temporal's own file and variables.
+func dial(ctx context.Context, settings workspace.Remote, logs slog.Handler) (server, error) {
+	options, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		return server{}, fmt.Errorf("cannot read Temporal's settings: %w", err)
+	}
+	options.HostPort = cmp.Or(settings.Address, options.HostPort, client.DefaultHostPort)
+	options.Namespace = cmp.Or(settings.Namespace, options.Namespace)
+	options.Logger = log.NewStructuredLogger(slog.New(logs))
+	s := server{address: options.HostPort, queue: cmp.Or(settings.Queue, DefaultQueue)}
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	if s.Client, err = client.DialContext(ctx, options); err != nil {
+		return s, s.unreachable(err)
+	}
+	return s, nil
+}
+
+func (s server) unreachable(err error) error {
+	return fmt.Errorf("cannot use the Temporal server at %s: %w\nnext: start it (temporal server start-dev), or correct the address, namespace and credentials", s.address, err)
+}
