@@ -13,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"centaur/cmd/centaur/build"
 	"centaur/roles/relay"
 	"centaur/roles/remote"
 	"centaur/workspace"
@@ -20,10 +21,14 @@ import (
 	"centaur/workspace/text"
 )
 
+// release is set by the release build.
+var release string
+
 func main() {
 	app := &cli.App{
 		Name:            "centaur-remote",
 		Usage:           "work for `centaur run --remote`",
+		Version:         build.Version(release),
 		Commands:        []*cli.Command{workerCommand(), relayCommand()},
 		HideHelpCommand: true,
 		ExitErrHandler:  func(*cli.Context, error) {},

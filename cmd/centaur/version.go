@@ -3,25 +3,16 @@ package main
 import (
 	"fmt"
 	"io"
-	"runtime/debug"
-	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"centaur/cmd/centaur/build"
 )
 
 // release is set by the release build.
 var release string
 
-// version is that of the release, or else the one that the go command took from git.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); release == "" && ok && strings.HasPrefix(info.Main.Version, "v") {
-		return strings.TrimPrefix(info.Main.Version, "v")
-	}
-	if release == "" {
-		return "devel"
-	}
-	return release
-}
+func version() string { return build.Version(release) }
 
 func versionCommand() *cli.Command {
 	return &cli.Command{
