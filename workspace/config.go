@@ -98,6 +98,8 @@ type Remote struct {
 	Namespace string `json:"namespace,omitempty"`
 	Queue     string `json:"queue,omitempty"`
 	Git       string `json:"git,omitempty"`
+
+	LostAfter Duration `json:"lost_after,omitempty"` // how long a worker may be silent before its step moves
 }
 
 // A Check is a shell command that must exit 0. In JSON it is that string, or an object.

@@ -4,6 +4,8 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
+	"flag"
 	"fmt"
 	"net"
 	"os"
@@ -18,7 +20,7 @@ import (
 	"centaur/workspace/text"
 )
 
-// programs is the folder that holds centaur and centaur-remote.
+// programs is the folder that holds centaur, centaur-remote and a few tools. It is the tests' whole PATH.
 var programs string
 
 func TestMain(m *testing.M) {
@@ -27,8 +29,18 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(programs)
-	if out, err := exec.Command("go", "build", "-o", programs, ".", "../centaur").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-s -X main.release=1.2.3", "-o", programs, ".", "../centaur").CombinedOutput(); err != nil {
 		panic(string(out))
+	}
+	for name := range strings.FieldsSeq("cat chmod cp cut echo env git grep sh sleep sort touch uniq xargs") {
+		path, absent := exec.LookPath(name)
+		if err := errors.Join(absent, os.Symlink(path, filepath.Join(programs, name))); err != nil {
+			panic(err)
+		}
+	}
+	// The tests mostly wait, so more can run at once than there are cores.
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		panic(err)
 	}
 	m.Run()
 }
@@ -38,6 +50,7 @@ type cluster struct {
 	testing.TB
 	dir, port string
 	server    *process
+	env       []string // more variables for the processes that start from now on
 }
 
 func newCluster(t testing.TB) *cluster {
@@ -72,28 +85,35 @@ func (c *cluster) startServer() {
 // worker starts a worker with folders of its own.
 func (c *cluster) worker(name string, slots int) *process {
 	c.check(os.MkdirAll(c.path(name), 0o777))
-	p := c.start(name, filepath.Join(programs, "centaur-remote"), "worker", "--address", c.address(), "--queue", "tests", "--slots", fmt.Sprint(slots), "--name", name)
+	p := c.start(name, "centaur-remote", "worker", "--address", c.address(), "--queue", "tests", "--slots", fmt.Sprint(slots), "--name", name)
 	c.until(name+" is ready", func() bool { return strings.Contains(p.output(), "is ready") })
 	return p
 }
 
-// project makes a repository with a plan, in which a task's check is that its file exists.
+const strands = 6
+
+// project makes a repository with a plan of six strands, in which a task's check is that its file exists.
+// A task follows the one six before it.
 func (c *cluster) project(dir string, tasks int, change func(*workspace.Config)) {
 	script, err := filepath.Abs("../../testdata/agent.sh")
 	c.check(err)
 	config := workspace.DefaultConfig()
 	config.Agent, config.Writable = "scripted", []string{c.path("agent")}
 	config.Agents = map[string]workspace.AgentConfig{"scripted": {Command: []string{"sh", script, c.path("agent")}}}
-	config.Remote = workspace.Remote{Address: c.address(), Queue: "tests", Git: "depot"}
+	config.Remote = workspace.Remote{Address: c.address(), Queue: "tests", Git: "depot", LostAfter: workspace.Duration(10 * time.Second)}
 	if change != nil {
 		change(&config)
 	}
 	data, err := json.Marshal(config)
 	c.check(err)
 	c.write(dir+"/"+workspace.ConfigFile, string(data))
-	plan := "## Work\n- after: none\n"
+	plan := "## Work\n"
 	for n := 1; n <= tasks; n++ {
-		plan += fmt.Sprintf("- [ ] T%d: Write file %[1]d\n  - files: T%[1]d.txt\n  - check: `test -s T%[1]d.txt`\n", n)
+		after := "none"
+		if n > strands {
+			after = fmt.Sprint("T", n-strands)
+		}
+		plan += fmt.Sprintf("- [ ] T%d: Write file %[1]d\n  - after: %s\n  - files: T%[1]d.txt\n  - check: `test -s T%[1]d.txt`\n", n, after)
 	}
 	c.write(dir+"/PLAN.md", plan)
 	top, _, _ := strings.Cut(dir, "/")
@@ -102,9 +122,13 @@ func (c *cluster) project(dir string, tasks int, change func(*workspace.Config))
 
 func quick(config *workspace.Config) { config.Quality = "quick" }
 
+func impatient(config *workspace.Config) {
+	config.Quality, config.Remote.LostAfter = "quick", workspace.Duration(4*time.Second)
+}
+
 // run starts a run in the project p.
 func (c *cluster) run(args ...string) *process {
-	return c.start("p", append([]string{filepath.Join(programs, "centaur"), "run", "--headless"}, args...)...)
+	return c.start("p", append([]string{"centaur", "run", "--headless"}, args...)...)
 }
 
 func (c *cluster) path(name string) string { return filepath.Join(c.dir, name) }
@@ -119,9 +143,12 @@ func (c *cluster) check(err error) {
 }
 
 func (c *cluster) command(dir string, argv ...string) *exec.Cmd {
+	if !filepath.IsAbs(argv[0]) {
+		argv[0] = filepath.Join(programs, argv[0])
+	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = c.path(dir)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.dir, "XDG_STATE_HOME=" + c.path("state/"+dir), "GIT_CONFIG_NOSYSTEM=1"}
+	cmd.Env = append([]string{"PATH=" + programs, "HOME=" + c.dir, "XDG_STATE_HOME=" + c.path("state/"+dir), "GIT_CONFIG_NOSYSTEM=1"}, c.env...)
 	return cmd
 }
 

@@ -4,7 +4,6 @@ package main
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,25 +19,25 @@ const (
 func TestThreeWorkersMakeWhatALocalRunMakes(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	c.project("p", 24, nil)
-	c.write("agent/worker", `echo "$CENTAUR_TASK" >"$CENTAUR_TASK.txt"; echo "a private log" >&2; finish`)
+	// The tasks' reports name their executions, so with them no two runs would make the same tree.
+	c.project("p", 24, func(config *workspace.Config) { config.CommitPlan = false })
+	c.write("agent/worker", `n=${CENTAUR_TASK#T}; { [ $n -le 6 ] || cat T$((n - 6)).txt; echo T$n; } >T$n.txt; echo "a private log" >&2; finish`)
 	c.sh("cp -R p here")
-	c.start("here", filepath.Join(programs, "centaur"), "run", "--jobs", "6").exits(0, "landed 24")
+	c.start("here", "centaur", "run", "--jobs", "6").exits(0, "landed 24")
 	for _, name := range []string{"one", "two", "three"} {
 		c.worker(name, 2)
 	}
 	c.run("--remote", "--jobs", "6").exits(0, "landed 24")
 
-	// The tasks' reports name their executions, so they differ between any two runs.
-	files := " ls-tree -r HEAD | grep -v .centaur/tasks/"
-	c.expect("git -C p"+files, c.sh("git -C here"+files))
-	c.expect("git -C p status --porcelain", "")
+	c.expect("git -C p rev-parse HEAD^{tree}", c.sh("git -C here rev-parse HEAD^{tree}"))
+	c.expect("xargs <p/T24.txt", "T6 T12 T18 T24")
+	c.expect(`grep -cF '[x]' p/PLAN.md`, "24")
 	for _, step := range []string{"worker", "validator", "check"} {
-		c.expect(`grep -L '"machine"' p/.centaur/logs/*-`+step+`-*/result.json || true`, "")
+		c.expect(`grep -L '"machine"' p/.centaur/logs/*-`+step+`-*/result.json 2>&1 || true`, "")
 	}
 	c.expect(`grep -h '"machine"' p/.centaur/logs/*/result.json | cut -d'"' -f4 | sort -u | xargs`, "one three two")
 	c.expect("cat p/.centaur/logs/*-T7-worker-*/stderr", "a private log")
-	c.expect("git -C p show $(git -C p for-each-ref --format='%(refname)' refs/centaur/attempts/T7/*worker*):T7.txt", "T7")
+	c.expect("git -C p show $(git -C p for-each-ref --format='%(refname)' refs/centaur/attempts/T7/*worker*):T7.txt", "T1\nT7")
 	c.expect(parcelsLeft, "0")
 
 	c.server.end(syscall.SIGTERM)
@@ -146,6 +145,40 @@ func TestHiddenTestsAndTheSandbox(t *testing.T) {
 	}
 }
 
+func TestPlanningSetupAndLimitsOnAWorker(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.project("p", 0, func(config *workspace.Config) {
+		config.Quality, config.HumanGatePolicy, config.Setup = "quick", "off", []string{"echo installed >tool"}
+	})
+	c.write("p/PLAN.md", "- [ ] T1: Write a file\n")
+	c.write("agent/supervisor", `printf '  - files: T1.txt\n  - check: {run: sh T1.txt, timeout: 2s}\n' >>PLAN.md; finish`)
+	c.write("agent/worker-T1-1", `echo 'sleep 600' >T1.txt; finish`)
+	c.write("agent/worker-T1-2", `echo 'grep installed tool' >T1.txt; finish`)
+	c.worker("one", 1)
+	c.run("--remote").exits(0, "landed 1")
+	c.expect("xargs <agent/calls", "supervisor planning 1 worker T1 1 worker T1 2")
+	c.sh("grep -q 'timed out' agent/worker-T1-2.prompt && [ ! -e p/tool ]")
+}
+
+func TestTheLastWorkerGoes(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.project("p", 1, impatient)
+	c.write("agent/worker", `pause call; echo done >T1.txt; finish`)
+	worker, run := c.worker("one", 1), c.run("--remote")
+	c.await("call")
+	worker.end(syscall.SIGTERM)
+	run.exits(2, `no worker on the queue "tests"`)
+
+	// The call still waits on that queue, where a run on another must not wait for it.
+	c.resume("call")
+	c.check(workspace.Workspace{Dir: c.path("p")}.SetConfig("other", "remote", "queue"))
+	c.start("", "centaur-remote", "worker", "--address", c.address(), "--queue", "other")
+	c.run("--remote").exits(0, "landed 1")
+	c.expect("sort -u agent/calls", "worker T1 1")
+}
+
 func TestFaultsGetAMessage(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
@@ -172,19 +205,22 @@ func TestFaultsGetAMessage(t *testing.T) {
 	c.start("one", worker.cmd.Args...).exits(2, "cannot use the Temporal server at "+c.address())
 }
 
-func TestARunOutlivesALongOutage(t *testing.T) {
+func TestACallThatEndsDuringALongOutageIsNotMadeAgain(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	c.project("p", 1, quick)
+	c.project("p", 1, impatient)
 	c.write("agent/worker", `pause call; echo done >T1.txt; finish`)
-	c.worker("one", 1)
+	first := c.worker("one", 1)
 	run := c.run("--remote")
 	c.await("call")
 	c.server.end(syscall.SIGKILL)
+	c.resume("call")
+	c.until("the reply is sent", func() bool { return strings.Contains(first.output(), ": ended") })
+	first.end(syscall.SIGKILL)
 	run.exits(2, "cannot use the Temporal server")
 	c.startServer()
-	c.resume("call")
 	c.worker("two", 1)
 	c.run("--remote").exits(0, "landed 1")
-	c.expect("sort -u agent/calls", "worker T1 1")
+	c.expect("cat agent/calls", "worker T1 1")
+	c.expect(parcelsLeft, "0")
 }

@@ -83,7 +83,7 @@ func openClone(dir, url string) (c *clone, err error) {
 	if c.repo, err = git.Open(c.w.Dir); err != nil {
 		return nil, err
 	}
-	c.depot = &depot{repo: c.repo, url: url}
+	c.depot = newDepot(c.repo, url)
 	c.local, err = machine.Open(c.w, c.repo)
 	return c, err
 }

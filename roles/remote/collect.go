@@ -13,11 +13,14 @@ import (
 	"centaur/workspace/text"
 )
 
-const workflowPrefix = "centaur/"
+// workflowID returns the id for a step. A run on another queue or git remote could not collect it, so it has other ids.
+func (c *Coordinator) workflowID(step string) string {
+	return "centaur/" + step + "@" + text.Hash(c.server.queue, withoutCredentials(c.depot.url))[:8]
+}
 
 // Check has a worker run a check.
 func (c *Coordinator) Check(ctx context.Context, check machine.Check) (contract.Result, error) {
-	got, err := c.exchange(ctx, workflowPrefix+check.Task+"/"+check.Evidence, request{Check: &check})
+	got, err := c.exchange(ctx, c.workflowID(check.Task+"/"+check.Evidence), request{Check: &check})
 	if err != nil {
 		return contract.Result{}, err
 	}
@@ -34,26 +37,26 @@ var errStale = errors.New("the earlier call is of no use")
 func (c *Coordinator) Call(ctx context.Context, call machine.Call) (machine.Called, error) {
 	call.MCP = nil // it names a program and a workspace on this machine
 	for n := 1; ctx.Err() == nil; n++ {
-		id := fmt.Sprintf("%s%s/%d", workflowPrefix, call.Key, n)
+		id := c.workflowID(fmt.Sprintf("%s/%d", call.Key, n))
 		if _, taken := c.claimed.LoadOrStore(id, nil); taken {
 			continue
 		}
 		if call.OnActivity != nil {
 			call.OnActivity("on the queue " + c.server.queue)
 		}
-		got, err := c.exchange(ctx, id, request{Call: &call})
-		if err != nil {
-			return machine.Called{}, err
-		}
-		if called, err := c.collect(got, call); !errors.Is(err, errStale) {
+		if called, err := c.collect(ctx, id, call); !errors.Is(err, errStale) {
 			return called, err
 		}
 	}
 	return machine.Called{}, context.Cause(ctx)
 }
 
-// collect makes of a reply what a local call would have left: a result, logs and an attempt.
-func (c *Coordinator) collect(got receipt, call machine.Call) (machine.Called, error) {
+// collect gets a workflow's reply, and makes of it what a local call would have left: a result, logs and an attempt.
+func (c *Coordinator) collect(ctx context.Context, id string, call machine.Call) (machine.Called, error) {
+	got, err := c.exchange(ctx, id, request{Call: &call})
+	if err != nil {
+		return machine.Called{}, err
+	}
 	left, err := c.repo.TreeOf(got.Reply + "^")
 	if err == nil && got.Evidence != call.Evidence {
 		left, err = c.takeUp(got, left, call)
@@ -80,7 +83,7 @@ func (c *Coordinator) takeUp(got receipt, left string, call machine.Call) (strin
 	if err != nil {
 		return "", err
 	}
-	if got.Failed || conflicts != nil {
+	if answer, err := readLetter[reply](c.repo, got.Reply); err != nil || answer.Error != "" || conflicts != nil {
 		_, err := c.open(got, got.Evidence)
 		return "", cmp.Or(err, errStale)
 	}

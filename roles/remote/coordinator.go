@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,8 +23,7 @@ import (
 
 const (
 	firstPatience = 10 * time.Second // for a worker to answer when a run starts
-	patience      = time.Minute      // and later, while the server or the workers may be restarting
-	pingEvery     = 10 * time.Second
+	pingTimeout   = 3 * time.Second  // after which a ping that went to a vanished worker goes to another
 	grace         = 15 * time.Second // for a cancelled step to hand in its work
 )
 
@@ -34,6 +34,7 @@ type Coordinator struct {
 	depot  *depot
 	server server
 
+	lostAfter time.Duration
 	// history is the ref that keeps the project's commits on the remote between parcels, so that they are sent once.
 	history string
 	claimed sync.Map // the workflow ids that this run has used
@@ -42,9 +43,6 @@ type Coordinator struct {
 	steps map[*context.CancelCauseFunc]bool // those under way
 	stop  context.CancelFunc
 }
-
-// A lostError says that the server or the workers are out of reach. What is under way is left for the next run.
-type lostError struct{ error }
 
 // Connect returns the machine that a workspace's project.json describes, once a worker has answered.
 func Connect(ctx context.Context, w workspace.Workspace) (_ *Coordinator, err error) {
@@ -55,15 +53,23 @@ func Connect(ctx context.Context, w workspace.Workspace) (_ *Coordinator, err er
 	if config.Remote.Git == "" {
 		return nil, fmt.Errorf("--remote needs a git remote to carry trees, prompts and hidden tests\nnext: add \"remote\": {\"address\": \"HOST:7233\", \"git\": \"NAME or URL\"} to %s", workspace.ConfigFile)
 	}
+	if config.Isolation == "none" {
+		return nil, fmt.Errorf("--remote runs each step in a private tree\nnext: remove \"isolation\" from %s", workspace.ConfigFile)
+	}
+	lostAfter := cmp.Or(time.Duration(config.Remote.LostAfter), defaultLostAfter)
+	if lostAfter < leastLostAfter {
+		return nil, fmt.Errorf("\"lost_after\" in %s must be at least %s", workspace.ConfigFile, leastLostAfter)
+	}
 	host, _ := os.Hostname()
-	c := &Coordinator{w: w, history: parcelRefs + "history-" + text.Hash(host, w.Dir)[:12], steps: map[*context.CancelCauseFunc]bool{}}
+	c := &Coordinator{w: w, lostAfter: lostAfter, history: parcelRefs + "history-" + text.Hash(host, w.Dir)[:12], steps: map[*context.CancelCauseFunc]bool{}}
 	if c.repo, err = git.Open(w.Dir); err != nil {
 		return nil, err
 	}
-	c.depot = &depot{repo: c.repo}
-	if c.depot.url, err = locate(c.repo, config.Remote.Git); err != nil {
+	url, err := locate(c.repo, config.Remote.Git)
+	if err != nil {
 		return nil, err
 	}
+	c.depot = newDepot(c.repo, url)
 	if c.server, err = dial(ctx, config.Remote, slog.DiscardHandler); err != nil {
 		return nil, err
 	}
@@ -90,12 +96,12 @@ func (c *Coordinator) Close() {
 func (c *Coordinator) ping(ctx context.Context, within time.Duration) error {
 	limited, cancel := context.WithTimeout(ctx, within)
 	defer cancel()
-	_, err := c.execute(limited, client.StartWorkflowOptions{WorkflowExecutionTimeout: within}, pingName)
+	_, err := c.execute(limited, client.StartWorkflowOptions{WorkflowExecutionTimeout: within, WorkflowTaskTimeout: pingTimeout}, pingName)
 	if err == nil {
 		return nil
 	}
 	if limited.Err() != nil || temporal.IsTimeoutError(err) {
-		limited, cancel = context.WithTimeout(ctx, dialTimeout)
+		limited, cancel = context.WithTimeout(ctx, pingTimeout)
 		defer cancel()
 		if _, err = c.server.CheckHealth(limited, nil); err == nil {
 			return fmt.Errorf("no worker on the queue %q at %s answered within %s\nnext: centaur-remote worker --address %[2]s --queue %[1]s", c.server.queue, c.server.address, within)
@@ -105,17 +111,18 @@ func (c *Coordinator) ping(ctx context.Context, within time.Duration) error {
 }
 
 // watch ends the steps under way whenever nobody is left to carry them out.
+// It is patient, since the server or the workers may be restarting.
 func (c *Coordinator) watch(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(pingEvery):
+		case <-time.After(c.lostAfter / 2):
 		}
-		if err := c.ping(ctx, patience); err != nil {
+		if err := c.ping(ctx, 3*c.lostAfter); err != nil {
 			c.mu.Lock()
 			for end := range c.steps {
-				(*end)(lostError{err})
+				(*end)(err)
 			}
 			c.mu.Unlock()
 		}
@@ -157,7 +164,7 @@ func (c *Coordinator) exchange(ctx context.Context, id string, r request) (recei
 			cause = context.Canceled // nobody will collect it
 		}
 		if !errors.Is(cause, context.Canceled) {
-			return receipt{}, cause
+			return receipt{}, cause // the workflow is left for the next run
 		}
 		got, err = c.cancel(context.WithoutCancel(ctx), id)
 	}
@@ -167,6 +174,9 @@ func (c *Coordinator) exchange(ctx context.Context, id string, r request) (recei
 	}
 	// Whatever has become of the run, the reply is paid for.
 	if err := c.depot.fetch(context.WithoutCancel(ctx), got.Reply); err != nil {
+		if got.Evidence != t.Evidence { // it may be long gone from the remote, and must not stop every run
+			return got, errStale
+		}
 		return got, err
 	}
 	c.depot.stage(requestRef(got.Evidence), "")
@@ -178,7 +188,7 @@ func (c *Coordinator) exchange(ctx context.Context, id string, r request) (recei
 func (c *Coordinator) send(ctx context.Context, r request) (t ticket, err error) {
 	at := r.place()
 	at.Config.Remote, at.Config.Notify = workspace.Remote{}, "" // they may hold secrets, and no worker reads them
-	t = ticket{Git: withoutCredentials(c.depot.url), Name: filepath.Base(c.repo.Root), Prefix: c.repo.Prefix, Check: r.Check != nil, Evidence: at.Evidence}
+	t = ticket{Git: withoutCredentials(c.depot.url), Name: filepath.Base(c.repo.Root), Prefix: c.repo.Prefix, Check: r.Check != nil, Evidence: at.Evidence, LostAfter: c.lostAfter}
 	if t.Request, err = pack(c.repo, at.Head, at.Tree, r, nil); err != nil {
 		return t, err
 	}

@@ -21,11 +21,14 @@ const parcelRefs = "refs/centaur/remote/"
 
 func requestRef(evidence string) string { return parcelRefs + evidence + "/request" }
 
-func replyRef(r receipt) string { return fmt.Sprintf("%s%s/reply-%d", parcelRefs, r.Evidence, r.Try) }
+func replyRefs(evidence string) string { return parcelRefs + evidence + "/reply-" }
+
+func replyRef(r receipt) string { return fmt.Sprint(replyRefs(r.Evidence), r.Try) }
 
 const (
 	transferTries   = 3
 	transferTimeout = 15 * time.Minute
+	maxFetches      = 8 // at once; sshd by default begins to refuse at 10 connections that have not logged in
 )
 
 // A depot is the git remote, as one repository uses it. It is safe for concurrent use.
@@ -33,9 +36,14 @@ type depot struct {
 	repo *git.Repo
 	url  string
 
-	pushing sync.Mutex
-	mu      sync.Mutex
-	next    *shipment
+	fetching chan struct{}
+	pushing  sync.Mutex
+	mu       sync.Mutex
+	next     *shipment
+}
+
+func newDepot(repo *git.Repo, url string) *depot {
+	return &depot{repo: repo, url: url, fetching: make(chan struct{}, maxFetches)}
 }
 
 // A shipment is one git push. It takes all that has gathered while the one before was under way.
@@ -116,39 +124,51 @@ func (d *depot) ship(ctx context.Context, s *shipment) {
 	for ref, commit := range s.refs {
 		args = append(args, commit+":"+ref)
 	}
-	s.err = d.transfer(ctx, args...)
+	_, s.err = d.transfer(ctx, args...)
 }
 
 // fetch brings a commit and all that it stands on, and nothing else. If they are here already, it asks nobody.
 func (d *depot) fetch(ctx context.Context, commit string) error {
-	return d.transfer(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--", d.url, commit)
+	d.fetching <- struct{}{}
+	defer func() { <-d.fetching }()
+	_, err := d.transfer(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--", d.url, commit)
+	return err
+}
+
+// findReply looks for a reply that is on the remote already. The receipt's Reply is "" if there is none.
+func (d *depot) findReply(ctx context.Context, evidence string) (r receipt, err error) {
+	refs, err := d.transfer(ctx, "ls-remote", "--", d.url, replyRefs(evidence)+"*")
+	if r.Evidence = evidence; err == nil && refs != "" {
+		_, err = fmt.Sscanf(refs, "%s\t"+replyRefs(evidence)+"%d", &r.Reply, &r.Try)
+	}
+	return r, err
 }
 
 // transfer runs git against the remote, and again after a failure, since networks have passing faults.
-func (d *depot) transfer(ctx context.Context, args ...string) error {
+func (d *depot) transfer(ctx context.Context, args ...string) (string, error) {
 	for try := 1; ; try++ {
-		said, err := d.git(ctx, args)
+		out, said, err := d.git(ctx, args)
 		if err == nil {
-			return nil
+			return out, nil
 		}
 		if try == transferTries {
-			return fmt.Errorf("git %s failed for the remote %s: %s (%w)", args[0], withoutCredentials(d.url), proc.Mask(said), err)
+			return "", fmt.Errorf("git %s failed for the remote %s: %s (%w)", args[0], withoutCredentials(d.url), proc.Mask(said), err)
 		}
 		select {
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return "", context.Cause(ctx)
 		case <-time.After(time.Duration(try) * time.Second):
 		}
 	}
 }
 
-func (d *depot) git(ctx context.Context, args []string) (said string, err error) {
-	var stderr bytes.Buffer
+func (d *depot) git(ctx context.Context, args []string) (out, said string, err error) {
+	var stdout, stderr bytes.Buffer
 	cmd := d.repo.Command(args...)
-	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // with no terminal, ssh fails where it would wait for a password
 	if err := cmd.Start(); err != nil {
-		return "", err
+		return "", "", err
 	}
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
@@ -156,5 +176,5 @@ func (d *depot) git(ctx context.Context, args []string) (said string, err error)
 	if err = cmd.Wait(); cmd.ProcessState.Success() { // a shared ssh connection may keep stderr open
 		err = nil
 	}
-	return strings.TrimSpace(stderr.String()), err
+	return stdout.String(), strings.TrimSpace(stderr.String()), err
 }

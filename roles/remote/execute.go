@@ -28,7 +28,7 @@ func (c *Coordinator) execute(ctx context.Context, options client.StartWorkflowO
 
 // cancel stops a workflow, and waits a little for its worker to hand in what it has.
 func (c *Coordinator) cancel(ctx context.Context, id string) (r receipt, err error) {
-	ctx, stop := context.WithTimeout(ctx, grace)
+	ctx, stop := context.WithTimeout(ctx, heartbeatEvery(c.lostAfter)+grace)
 	defer stop()
 	_ = c.server.CancelWorkflow(ctx, id, "") // it may have just ended
 	err = c.server.GetWorkflow(ctx, id, "").Get(ctx, &r)

@@ -1,9 +1,11 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -68,10 +70,15 @@ func pack(repo *git.Repo, parent, tree string, letter any, logs []git.Change) (s
 
 func readLetter[L request | reply](repo *git.Repo, parcel string) (letter L, err error) {
 	data, err := repo.Read(parcel + ":" + letterFile)
-	if err == nil {
-		err = json.Unmarshal(data, &letter)
+	if err != nil {
+		return letter, err
 	}
-	return letter, err
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields() // what is not understood could be a limit
+	if err := decoder.Decode(&letter); err != nil {
+		return letter, fmt.Errorf("cannot read a parcel: %w\nnext: install the same release of Centaur on every machine", err)
+	}
+	return letter, nil
 }
 
 // storeLogs stores the files in a folder, which need not exist, for pack.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,6 +43,7 @@ func (w *Worker) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer w.server.Close()
+	forgetSettings()
 	w.clones = map[string]*clone{}
 	defer w.closeClones()
 	fatal := make(chan error, 1)
@@ -67,6 +69,15 @@ func (w *Worker) Run(ctx context.Context) (err error) {
 	}
 }
 
+// forgetSettings keeps Temporal's variables from agents and checks: with them they could give orders to every worker.
+func forgetSettings() {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TEMPORAL_") {
+			_ = os.Unsetenv(name)
+		}
+	}
+}
+
 // The reasons for which a step ends early.
 var (
 	errCancelled = errors.New("the run cancelled it")
@@ -75,7 +86,7 @@ var (
 
 // serve is the activity. An error has Temporal try again, on any worker; what a local run would report goes in the reply.
 func (w *Worker) serve(ctx context.Context, task activity.Info, t ticket) (receipt, error) {
-	working, stop := w.heartbeat(ctx, task.TaskToken)
+	working, stop := w.heartbeat(ctx, task.TaskToken, heartbeatEvery(t.LostAfter))
 	defer stop()
 	got, err := w.answer(working, t, task.Attempt)
 	if err != nil {
@@ -88,7 +99,7 @@ func (w *Worker) serve(ctx context.Context, task activity.Info, t ticket) (recei
 
 // heartbeat tells the server that an activity is alive until stop is called, and returns the context for its work.
 // The SDK's heartbeat would end that work whenever the server is away for a moment, and waste a paid call.
-func (w *Worker) heartbeat(ctx context.Context, token []byte) (working context.Context, stop func()) {
+func (w *Worker) heartbeat(ctx context.Context, token []byte, every time.Duration) (working context.Context, stop func()) {
 	beating, stop := context.WithCancel(context.Background())
 	working, end := context.WithCancelCause(ctx)
 	go func() {
@@ -97,7 +108,7 @@ func (w *Worker) heartbeat(ctx context.Context, token []byte) (working context.C
 			select {
 			case <-beating.Done():
 				return
-			case <-time.After(heartbeatEvery):
+			case <-time.After(every):
 			}
 			err := w.server.RecordActivityHeartbeat(beating, token)
 			if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
@@ -119,6 +130,11 @@ func (w *Worker) answer(ctx context.Context, t ticket, try int32) (got receipt, 
 	if err != nil {
 		return got, err
 	}
+	if try > 1 { // an earlier try may have done all but tell the server
+		if got, err = c.depot.findReply(ctx, t.Evidence); err != nil || got.Reply != "" {
+			return got, err
+		}
+	}
 	if err := c.depot.fetch(ctx, t.Request); err != nil {
 		return got, err
 	}
@@ -133,7 +149,7 @@ func (w *Worker) answer(ctx context.Context, t ticket, try int32) (got receipt, 
 	if cause := context.Cause(ctx); answer.Error != "" && cause != nil && !errors.Is(cause, errCancelled) {
 		return got, cause
 	}
-	got = receipt{Evidence: t.Evidence, Try: try, Failed: answer.Error != ""}
+	got = receipt{Evidence: t.Evidence, Try: try}
 	if got.Reply, err = c.packReply(t.Request, *at, answer); err == nil {
 		err = c.depot.push(context.WithoutCancel(ctx), replyRef(got), got.Reply)
 	}

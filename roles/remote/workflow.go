@@ -26,11 +26,14 @@ const (
 	// DefaultQueue is the task queue of those who name none.
 	DefaultQueue = "centaur"
 
-	heartbeatEvery = time.Second // also how soon a worker learns of a cancellation
-	lostAfter      = 20 * time.Second
-	maxMoves       = 10 // so that a call which brings its worker down does not go round for ever
-	dialTimeout    = 10 * time.Second
+	defaultLostAfter = 20 * time.Second
+	leastLostAfter   = 2 * time.Second
+	maxMoves         = 10 // so that a call which brings its worker down does not go round for ever
+	dialTimeout      = 10 * time.Second
 )
+
+// heartbeatEvery is how often a worker reports on a step, and so how soon it learns of a cancellation.
+func heartbeatEvery(lostAfter time.Duration) time.Duration { return lostAfter / 10 }
 
 // A ticket tells a worker where a request is.
 type ticket struct {
@@ -40,6 +43,8 @@ type ticket struct {
 	Check    bool   `json:"check"`
 	Evidence string `json:"evidence"`
 	Request  string `json:"request"`
+
+	LostAfter time.Duration `json:"lost_after"`
 }
 
 // A receipt tells the coordinator where a reply is.
@@ -47,14 +52,13 @@ type receipt struct {
 	Evidence string `json:"evidence"` // the ticket's
 	Try      int32  `json:"try"`
 	Reply    string `json:"reply"`
-	Failed   bool   `json:"failed"` // the reply holds an error
 }
 
 // step is the workflow of a call or a check. It completes with a receipt even when cancelled, if a worker had begun.
 func step(ctx workflow.Context, t ticket) (r receipt, err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: 30 * 24 * time.Hour, // the project's limits are the worker's to apply
-		HeartbeatTimeout:    lostAfter,
+		HeartbeatTimeout:    t.LostAfter,
 		WaitForCancellation: true,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: maxMoves, MaximumInterval: 3 * time.Second},
 	})
