@@ -20,6 +20,7 @@ type Input struct {
 
 	Diff, CheckResults string
 	Planning           *Planning
+	Candidacy          *Candidacy
 
 	Knowledge    []Hint // already within its own budget, and never cut
 	Code, Skills []Hint // dropped whole where there is no room

@@ -21,6 +21,8 @@ type turn struct {
 	repair   bool              // it is called after a failure, and is no stage of the chain
 	planning *prompts.Planning // what the supervisor is to decide
 	asked    []string          // the bare items among that
+
+	candidacy *prompts.Candidacy // its place in a swarm
 }
 
 // An answer is what came back from a turn.

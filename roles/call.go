@@ -28,6 +28,7 @@ var (
 // Faults that are not the work's, such as a usage limit, are waited out here and never reach apply.
 func (r *run) call(ctx context.Context, j job, t turn, apply func(*workspace.Progress, answer)) error {
 	for hiccups := 0; ; {
+		j.p = t.sees(j.p)
 		cast, err := r.availableAgent(ctx, j, t)
 		if err != nil {
 			return err
@@ -60,7 +61,7 @@ func (r *run) call(ctx context.Context, j job, t turn, apply func(*workspace.Pro
 				countCall(p, request)
 			}
 			if outside {
-				adoptDiff(p, a)
+				t.adopt(p, a)
 			} else {
 				apply(p, a)
 			}

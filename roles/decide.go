@@ -221,7 +221,7 @@ func (e *Engine) Tell(id, message string, now bool) (Decision, error) {
 	}
 	j, err := e.steer(id, "told", message, func(p *workspace.Progress, _ job) {
 		p.Messages = append(p.Messages, text.Clip(message, maxSaid))
-		p.Restart = now && slices.ContainsFunc(p.Doing, func(d workspace.Doing) bool { return d.Evidence != "" })
+		p.Restart = p.Restart || now && slices.ContainsFunc(p.Doing, func(d workspace.Doing) bool { return d.Evidence != "" })
 	})
 	return e.decided(j.id, "gets the message with its next call", err)
 }

@@ -123,7 +123,7 @@ func (o *round) mind(id string, e *errand) {
 	o.begun++
 	switch {
 	case e.step == Land:
-	case j.p.Restart:
+	case j.p.Restart && len(j.p.Messages) > len(e.jobs[at].p.Messages): // a step that began with the message goes on
 		e.cancel(errRestart)
 	case j.p.Blocked != "" && j.p.Doing != nil, o.undermined(j.p):
 		e.cancel(nil)

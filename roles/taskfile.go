@@ -63,6 +63,9 @@ func report(p workspace.Progress, outcome string) string {
 	}
 	section("Summary", "%s\n", p.Summary)
 	section("Checks", "- %s\n", p.Checks...)
+	if p.Swarm != nil {
+		section("Candidates", "- %s\n", p.Swarm.Results...)
+	}
 	for _, v := range p.Verdicts {
 		section("Verdict of the "+v.Role+": "+v.Verdict, "%s\n", cmp.Or(v.Reason, "No reason was given."))
 	}

@@ -89,34 +89,39 @@ func (r *run) runner(j job, head string) contract.Runner {
 		if _, passed := r.passes.Load(key); passed {
 			return contract.Result{Check: check}, nil
 		}
-		select {
-		case r.checkSlots <- struct{}{}:
-			defer func() { <-r.checkSlots }()
-		case <-ctx.Done():
-			return contract.Result{}, ctx.Err()
-		}
-		r.say("activity", j.id, "%s", check.Run)
-		doing := workspace.Doing{Role: "check"}
-		if !confined(j.config) {
-			doing.Rules = rules(r.W)
-		}
-		at := machine.Place{Task: j.id, Evidence: newEvidence(j.id, "check"), Branch: r.branch, Head: head, Tree: tree, Config: j.config}
-		result, err := r.Machine.Check(ctx, machine.Check{Place: at, Check: check})
-		if err != nil {
-			return result, err
-		}
-		evidence := workspace.Evidence{ID: at.Evidence, Command: check.Run, Machine: result.Machine, From: tree, Outcome: "failed", Exit: result.Exit, Took: result.Took}
-		event := workspace.Event{Kind: "checked", Task: j.id, Evidence: &evidence}
-		if result.Passed() {
-			evidence.Outcome = "passed"
-		}
-		if result.Passed() && check.JUnit == "" { // a report cannot be remembered as a pass
-			r.passes.Store(key, nil)
-			event.Pass = key
-		}
-		evidence, event.Text = r.seal(evidence), fmt.Sprintf("%s: %s", evidence.Outcome, text.Line(check.Run, 200))
-		return result, r.log(append([]workspace.Event{event}, r.tampering(r.W, doing)...)...)
+		return r.runCheck(ctx, j, head, tree, check, key)
 	}
+}
+
+// runCheck runs a command as evidence of its own. A pass is remembered under key, if there is one.
+func (r *run) runCheck(ctx context.Context, j job, head, tree string, check workspace.Check, key string) (contract.Result, error) {
+	select {
+	case r.checkSlots <- struct{}{}:
+		defer func() { <-r.checkSlots }()
+	case <-ctx.Done():
+		return contract.Result{}, ctx.Err()
+	}
+	r.say("activity", j.id, "%s", check.Run)
+	doing := workspace.Doing{Role: "check"}
+	if !confined(j.config) {
+		doing.Rules = rules(r.W)
+	}
+	at := machine.Place{Task: j.id, Evidence: newEvidence(j.id, "check"), Branch: r.branch, Head: head, Tree: tree, Config: j.config}
+	result, err := r.Machine.Check(ctx, machine.Check{Place: at, Check: check})
+	if err != nil {
+		return result, err
+	}
+	evidence := workspace.Evidence{ID: at.Evidence, Command: check.Run, Machine: result.Machine, From: tree, Outcome: "failed", Exit: result.Exit, Took: result.Took}
+	event := workspace.Event{Kind: "checked", Task: j.id, Evidence: &evidence}
+	if result.Passed() {
+		evidence.Outcome = "passed"
+	}
+	if result.Passed() && key != "" && check.JUnit == "" { // a report cannot be remembered as a pass
+		r.passes.Store(key, nil)
+		event.Pass = key
+	}
+	evidence, event.Text = r.seal(evidence), fmt.Sprintf("%s: %s", evidence.Outcome, text.Line(check.Run, 200))
+	return result, r.log(append([]workspace.Event{event}, r.tampering(r.W, doing)...)...)
 }
 
 // checkBase runs the project's checks on a commit, unless the workspace has no code there yet.

@@ -24,6 +24,9 @@ func (r *run) work(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
+	if j.swarms(turns[0]) {
+		return r.swarm(ctx, j, turns[0])
+	}
 	if j.p.Base == "" || turns[0].role.Writes.Code() && j.p.Reply == nil {
 		if j.p, err = r.settleIn(ctx, j); err != nil || j.p.Parked() {
 			return err

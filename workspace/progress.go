@@ -120,22 +120,38 @@ type Draft struct {
 // A Swarm is the search among approaches to one task.
 type Swarm struct {
 	Round      int         `json:"round"`
-	Weights    []float64   `json:"weights"`
+	Weights    []float64   `json:"weights"`              // by approach
 	Candidates []Candidate `json:"candidates,omitempty"` // of this round
-	Best       *Candidate  `json:"best,omitempty"`
+	Best       *Candidate  `json:"best,omitempty"`       // of the earlier rounds
+	Results    []string    `json:"results,omitempty"`    // a line for each candidate of those
+	Over       bool        `json:"over,omitempty"`       // the best has become the task's diff
 }
 
-// A Candidate is one approach's result in a swarm.
+// A Candidate is one attempt of a swarm.
 type Candidate struct {
-	Slot     int      `json:"slot"`
-	Approach int      `json:"approach"`
-	Tree     string   `json:"tree"`
-	Snapshot string   `json:"snapshot"`
-	Subject  string   `json:"subject,omitempty"`
-	Summary  string   `json:"summary,omitempty"`
-	Scored   bool     `json:"scored,omitempty"`
-	Score    float64  `json:"score,omitempty"`
+	Attempt  int    `json:"attempt"`
+	Approach int    `json:"approach"`
+	Tree     string `json:"tree"`
+	Snapshot string `json:"snapshot,omitempty"`
+	Answer   *Claim `json:"answer,omitempty"` // nil until its call is over
+
+	Judged   string   `json:"judged,omitempty"` // hash of the task that everything below holds for
 	Failure  *Failure `json:"failure,omitempty"`
+	Objected bool     `json:"objected,omitempty"` // by the test guard
+	Unscored string   `json:"unscored,omitempty"` // why the score command gave no number
+	Score    float64  `json:"score,omitempty"`
+	Size     int      `json:"size,omitempty"` // of its diff, in bytes
+}
+
+// A Claim is a candidate's answer, which counts only if the candidate wins.
+type Claim struct {
+	Fault   string   `json:"fault,omitempty"` // why there is no answer
+	Status  string   `json:"status,omitempty"`
+	Subject string   `json:"subject,omitempty"`
+	Summary string   `json:"summary,omitempty"`
+	Notes   string   `json:"notes,omitempty"`
+	Needs   []string `json:"needs,omitempty"`
+	Lessons []string `json:"lessons,omitempty"`
 }
 
 // QuestionKind says what a person is asked about.
