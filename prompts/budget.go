@@ -9,6 +9,10 @@ import (
 // DefaultBudget bounds a prompt, in bytes: some 30,000 tokens, which leaves any agent room to work.
 const DefaultBudget = 120_000
 
+// codeBudget bounds the hints about code in a prompt, in bytes, since bulky generated context makes
+// agents worse. A supervisor, who has many items in hand, gets twice as much.
+const codeBudget = 8_000
+
 // A need says how a block fares when the prompt is over its budget.
 type need int
 
@@ -16,6 +20,7 @@ const (
 	whole    need = iota // always there in full
 	cuttable             // shares the room with the others of its kind
 	optional             // there in full if room is left, else dropped
+	dropped              // only accounted for
 )
 
 // A block is a part of a prompt before the budget is applied.
@@ -41,6 +46,22 @@ func (b block) render(limit int) string {
 		quote = fence(quote)
 	}
 	return paragraphs("# "+b.title, b.lead, quote) + "\n\n"
+}
+
+// codeBlocks returns the hints about code, each dropped unless those before it leave it room in their budget.
+func codeBlocks(in Input) []block {
+	blocks, room := hintBlocks("Code that may matter", in.Code, optional), codeBudget
+	if in.Planning != nil {
+		room *= 2
+	}
+	for i, b := range blocks {
+		if size := len(b.render(len(b.quote))); size <= room {
+			room -= size
+		} else {
+			blocks[i].need = dropped
+		}
+	}
+	return blocks
 }
 
 // assemble renders blocks in their order, within budget bytes unless the whole ones alone exceed it.
@@ -70,7 +91,7 @@ func assemble(blocks []block, budget int) Prompt {
 		}
 		rendered, cut := b.render(limit), len(b.quote) > limit
 		switch {
-		case b.need == optional && len(rendered) > room:
+		case b.need == dropped, b.need == optional && len(rendered) > room:
 			rendered, cut = "", true
 		case b.need == optional:
 			room -= len(rendered)

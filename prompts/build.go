@@ -36,7 +36,7 @@ func (l *Library) Build(role Role, in Input) Prompt {
 		taskBlocks(in),
 		planningBlocks(in.Planning),
 		hintBlocks("A skill that may help", in.Skills, optional),
-		hintBlocks("Code that may matter", in.Code, optional),
+		codeBlocks(in),
 		swarmBlocks(in.Candidacy, in.Task.Score),
 		progressBlocks(in),
 		[]block{{title: "Your turn", why: "the step", lead: paragraphs(inert(in.Ask), say("closing"))}},

@@ -126,3 +126,14 @@ func TestAHugeDiffIsCutPerFile(t *testing.T) {
 		}
 	}
 }
+
+func TestCodeHintsHaveABudgetOfTheirOwn(t *testing.T) {
+	large := Hint{Title: "large", Text: strings.Repeat("x\n", codeBudget/3)}
+	for planning, want := range map[*Planning][]need{nil: {optional, dropped, optional}, {}: {optional, optional, optional}} {
+		for i, b := range codeBlocks(Input{Code: []Hint{large, large, {Title: "small", Text: "x"}}, Planning: planning}) {
+			if b.need != want[i] {
+				t.Errorf("planning %v: hint %d has the need %d, want %d", planning != nil, i, b.need, want[i])
+			}
+		}
+	}
+}

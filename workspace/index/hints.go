@@ -47,17 +47,17 @@ func (v *View) isWork(file int) bool { return !workspace.IsControl(v.Paths[file]
 // An Item is something in the plan that needs a scope: its id, and its title and context.
 type Item struct{ ID, Text string }
 
-// SupervisorHints returns the likely files for each item, and then the map of the repository.
+// SupervisorHints returns the map of the repository, and then the likely files for each item.
 func (v *View) SupervisorHints(items []Item) (hints []Hint) {
+	if overview := v.Map(); overview != "" {
+		hints = append(hints, Hint{"Map of the repository", overview, "where the code is"})
+	}
 	for _, item := range items[:min(len(items), maxItems)] {
 		r := v.rank(item.Text)
 		files := r.best(maxLikely, func(file int) bool { return v.isWork(file) && v.kind(file) != KindTest })
 		files = append(files, r.best(2, func(file int) bool { return v.kind(file) == KindTest && graph.IsCode(v.Paths[file]) })...)
 		title, _, _ := strings.Cut(item.Text, "\n")
 		hints = appendHint(hints, "Likely files for "+cmp.Or(item.ID, title), "ranked by the item's words, git history and the graph", v.describe(files, r), len(files))
-	}
-	if overview := v.Map(); overview != "" {
-		hints = append(hints, Hint{"Map of the repository", overview, "where the code is"})
 	}
 	return hints
 }

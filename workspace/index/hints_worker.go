@@ -9,15 +9,17 @@ import (
 	"centaur/workspace/graph"
 )
 
-// WorkerHints returns, for the files of a scope that a task is most about, their outlines, their
-// callers and their tests, and the files that usually change with them. An empty scope is any path.
+// WorkerHints returns, for the files of a scope that a task is most about, their callers, their tests,
+// the files that usually change with them, and their outlines. Those come last, to be cut first,
+// since a worker opens its files anyway. An empty scope is any path.
 func (v *View) WorkerHints(scope []string, task string) (hints []Hint) {
 	r := v.rank(task)
 	files, why := v.focus(scope, r)
+	var outlines []Hint
 	var calls []graph.Edge
 	for _, file := range files {
 		symbols, _ := v.symbolsFor(file, r)
-		hints = appendHint(hints, "Outline of "+v.Paths[file], why, v.outline(file, symbols), maxOutline+1)
+		outlines = appendHint(outlines, "Outline of "+v.Paths[file], why, v.outline(file, symbols), maxOutline+1)
 		if v.kind(file) == KindCode {
 			calls = append(calls, v.callersInOrder(symbols[:min(len(symbols), maxOutline)])...)
 		}
@@ -30,9 +32,10 @@ func (v *View) WorkerHints(scope []string, task string) (hints []Hint) {
 			callers = append(callers, e)
 		}
 	}
-	hints = appendHint(hints, "Callers in other files", "a change to what they call must keep them working", describeCalls(callers), maxListed)
-	hints = appendHint(hints, "Tests that reach these files", "they call or import the files", v.describeTests(files, tests), maxListed)
-	return appendHint(hints, "Files that often change with these", "git history", v.companions(files), 4)
+	hints = appendHint(hints, "Callers of the task's files", "a change to what they call must keep them working", describeCalls(callers), maxListed)
+	hints = appendHint(hints, "Tests that reach the task's files", "they call or import the files", v.describeTests(files, tests), maxListed)
+	hints = appendHint(hints, "Files that often change with the task's", "git history", v.companions(files), 4)
+	return append(hints, outlines...)
 }
 
 // focus returns the files of a scope to outline, and why.

@@ -4,7 +4,7 @@
 //	x := index.Open(w, repo)             // once a run; reads nothing yet; safe for concurrent use
 //	view, err := x.At(ctx, tree)         // a git tree id, of the whole repository; or x.Fresh(ctx)
 //
-//	view.SupervisorHints(items)          // likely files for each Item{ID, Text}, then the map
+//	view.SupervisorHints(items)          // the map, then likely files for each Item{ID, Text}
 //	view.WorkerHints(scope, text)        // scope is allowed_delta; text is the title and the prose
 //	view.ValidatorHints(base)            // base is the view of the tree before the diff
 //	index.WithMap(src, view.Map())       // the new text of CODE_MAP.md, for text.Edit

@@ -34,6 +34,7 @@ type call struct{ from, to string }
 // TestCallsAgainstGoTypes compares the calls that are not guesses with those that the type checker
 // finds from a function to a function or method declared in the repository, tests included.
 // Only calls from files that build on this system count, but a call to any other file is wrong.
+// For the Go source tree, FOLDER must be $GOROOT/src.
 //
 //	go test -tags measure ./workspace/index -run CallsAgainstGoTypes -v -args -repo FOLDER
 func TestCallsAgainstGoTypes(t *testing.T) {
@@ -86,7 +87,7 @@ func checkedCalls(t *testing.T, dir string) (calls map[call]bool, callers map[st
 	calls, callers = map[call]bool{}, map[string]bool{}
 	for _, p := range loaded {
 		if len(p.Errors) > 0 {
-			t.Logf("%s: %v", p.ID, p.Errors[0])
+			t.Fatalf("the type checker cannot judge %s: %v", p.ID, p.Errors[0])
 		}
 		for _, file := range p.Syntax {
 			for _, decl := range file.Decls {
