@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -21,7 +22,7 @@ func indexCommand() *cli.Command {
 		Action: withView(0, 0, func(c *cli.Context, view *index.View) error {
 			summary := view.Summary()
 			return output(c, summary, func(w io.Writer) {
-				fmt.Fprintf(w, "files: %d\nread:  %d\nsize:  %.1f MB\n", summary.Files, summary.Read, float64(summary.Bytes)/1e6)
+				fmt.Fprintf(w, "files: %d\nread:  %d\nsize:  %.1f MB\n", summary.Files, summary.Read, math.Ceil(float64(summary.Bytes)/1e5)/10)
 				for _, kind := range index.Kinds() {
 					if summary.Kinds[kind] > 0 {
 						fmt.Fprintf(w, "  %-8s %d\n", kind, summary.Kinds[kind])
