@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+
+	"centaur/workspace/text"
 )
 
 // A Field is a `key: value` line beneath an item.
@@ -120,6 +122,8 @@ func (r *reader) fieldOrNote(lines []line) int {
 	isLimit := slices.Contains(limitKeys, key)
 	switch {
 	case l.kind != prose, strings.HasPrefix(l.body, ">"):
+	case strings.HasPrefix(l.body, "\x1b") && newLine(text.Plain(l.text)).bullet != "":
+		r.errorf(l.number, 1, "syntax", "this line starts with a terminal's colour code, so it is no item or field; remove the code")
 	case strings.HasPrefix(l.text, "<<<<<<< "):
 		r.errorf(l.number, 1, "syntax", "the plan holds a merge conflict; resolve it")
 	case item == nil && isLimit && l.bullet != "":

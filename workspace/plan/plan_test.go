@@ -169,6 +169,7 @@ func TestProblems(t *testing.T) {
 		"´´´\n- [ ] a":                            `1:1: this code fence is never closed`,
 		"<!-- old\n- [ ] a":                       `1:1: this comment is never closed`,
 		"<<<<<<< HEAD\n- [ ] a":                   `merge conflict`,
+		"\x1b[32m- [ ] a\x1b[0m":                  `1:1: this line starts with a terminal's colour code`,
 		deep.String():                             `nest more than 16`,
 		strings.Repeat("\n", maxLines+1):          `more than 1000000 lines`,
 		wide.String():                             `more than 2000000 dependencies`,
