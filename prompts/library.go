@@ -5,6 +5,7 @@
 package prompts
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -64,19 +65,35 @@ func (l *Library) Problems() text.Problems {
 			}
 		}
 	}
-	roles, chains := l.projectNames(roleKind), l.projectNames(chainKind)
-	for _, name := range roles {
-		_, err := l.Role(name)
-		note(roleKind, name, err)
-	}
-	if len(roles) > 0 {
-		chains = l.ChainNames() // a changed role may no longer suit a built-in chain
+	chains, roles := l.projectNames(chainKind), map[string]Role{}
+	for _, name := range l.projectNames(roleKind) {
+		if l.isCopy(name) {
+			continue
+		}
+		role, err := l.Role(name)
+		if note(roleKind, name, err); err == nil && l.recasts(role) {
+			chains = l.ChainNames()
+		}
 	}
 	for _, name := range chains {
-		_, err := l.Chain(name)
+		_, err := l.chain(name, roles)
 		note(chainKind, name, err)
 	}
 	return all
+}
+
+// isCopy reports whether the project's file of a role is the built-in one, as freezing leaves it.
+func (l *Library) isCopy(name string) bool {
+	own, _ := os.ReadFile(l.workspace.Path(projectFile(roleKind, name)))
+	original, err := builtIn.ReadFile(builtInFile(roleKind, name))
+	return err == nil && bytes.Equal(own, original)
+}
+
+// recasts reports whether a role differs from the built-in one in a way that may not suit the built-in chains.
+func (l *Library) recasts(role Role) bool {
+	var original Role
+	s, err := l.load(roleKind, role.Name, true, nil)
+	return err == nil && s.decode(roleKind, &original) == nil && (role.Writes != original.Writes || role.Verdict != original.Verdict)
 }
 
 func (l *Library) names(k kind) []string {

@@ -149,3 +149,10 @@ func BenchmarkChain(b *testing.B) {
 		must(l.Chain("standard"))
 	}
 }
+
+func TestAChangedRoleIsHeldAgainstTheBuiltInChains(t *testing.T) {
+	problems := library(t, map[string]string{"roles/debugger.md": "---\nextends: debugger\nwrites: scope\n---\n"}).Problems()
+	if !strings.Contains(problems.Error(), "on_fail takes roles that only read") {
+		t.Errorf("got %v", problems)
+	}
+}
