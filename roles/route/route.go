@@ -85,8 +85,10 @@ func decide(chains []prompts.Chain, at Position, request string) Decision {
 	if len(d.Candidates) > 0 {
 		best := d.Candidates[0]
 		leads := len(d.Candidates) == 1 || best.Score-d.Candidates[1].Score >= clearMargin
+		// The stage's default is always a candidate, so a sole one has both the stage and the words for it.
+		unopposed := len(d.Candidates) == 1 && len(best.Words) > 0
 		// In an empty project, whatever is asked for is to be built.
-		d.Chain, d.Clear = best.Chain, leads && (best.Score >= clearScore || at.Stage == Empty)
+		d.Chain, d.Clear = best.Chain, leads && (best.Score >= clearScore || unopposed || at.Stage == Empty)
 	}
 	return d
 }
