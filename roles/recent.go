@@ -34,6 +34,11 @@ func (e *Engine) Recent(limit int, keep func(workspace.Event) bool) (events []wo
 	return events, nil
 }
 
+// Newsworthy tells what has happened from the engine's bookkeeping, and from what only begins.
+func Newsworthy(event workspace.Event) bool {
+	return event.Text != "" && event.Kind != "calling" && event.Kind != "checking"
+}
+
 // Front returns at most limit tasks in their order: all if they fit, or else those that are under way or
 // need a person, then the next open ones, then the last that were finished.
 func (s Status) Front(limit int) []Task {

@@ -1,5 +1,11 @@
 package roles
 
+import (
+	"centaur/prompts"
+	"centaur/workspace"
+	"centaur/workspace/knowledge"
+)
+
 // A Topic is what decides the knowledge in a prompt, beside the role.
 type Topic struct {
 	Task  string // its id; "" where the supervisor works on the whole plan
@@ -21,4 +27,17 @@ func (e *Engine) Topic(role, id string) (Topic, error) {
 		return Topic{Text: j.topic(t)}, nil
 	}
 	return Topic{j.id, j.topic(t), j.task.Allowed}, nil
+}
+
+// Knowledge returns what a role's prompt would hold of a workspace's knowledge for a topic.
+func Knowledge(w workspace.Workspace, role string, topic Topic) (knowledge.Selection, error) {
+	config, err := w.Config()
+	if err != nil {
+		return knowledge.Selection{}, err
+	}
+	played, err := prompts.Open(w, config).Role(role)
+	if err != nil {
+		return knowledge.Selection{}, err
+	}
+	return knowledge.Select(w, config, knowledge.Query{Role: role, Categories: played.Knowledge, Text: topic.Text, Paths: topic.Scope})
 }

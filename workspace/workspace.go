@@ -88,6 +88,19 @@ func (w Workspace) Path(elem ...string) string {
 	return filepath.Join(append([]string{w.Dir}, elem...)...)
 }
 
+// Within returns a path, which need not exist, as one within the workspace, and whether it lies there.
+func (w Workspace) Within(path string) (string, bool) {
+	if !filepath.IsAbs(path) {
+		path = w.Path(path)
+	}
+	for dir, rest := filepath.Clean(path), ""; dir != "/"; dir, rest = filepath.Dir(dir), filepath.Join(filepath.Base(dir), rest) {
+		if target, _ := filepath.EvalSymlinks(dir); target == w.Dir {
+			return filepath.Clean(rest), true
+		}
+	}
+	return path, false
+}
+
 // Has reports whether anything exists at a path within the workspace.
 func (w Workspace) Has(path string) bool {
 	_, err := os.Lstat(w.Path(path))

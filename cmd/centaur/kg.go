@@ -61,19 +61,15 @@ func kgSearch(c *cli.Context, view *index.View) error {
 }
 
 func kgCallers(c *cli.Context, view *index.View, node graph.Node) error {
-	return outputList(c, onlyCalls(view.To(node)), "Nothing in the workspace calls "+node.Name+".", func(e graph.Edge) string {
+	return outputList(c, view.CallsTo(node), "Nothing in the workspace calls "+node.Name+".", func(e graph.Edge) string {
 		return fmt.Sprintf("%s calls %s at line %d%s", e.From, e.To.Name, e.At, guessed(e.Guess))
 	})
 }
 
 func kgCallees(c *cli.Context, view *index.View, node graph.Node) error {
-	return outputList(c, onlyCalls(view.From(node)), node.Name+" calls nothing in the workspace.", func(e graph.Edge) string {
+	return outputList(c, view.CallsFrom(node), node.Name+" calls nothing in the workspace.", func(e graph.Edge) string {
 		return fmt.Sprintf("%s is called at line %d%s", e.To, e.At, guessed(e.Guess))
 	})
-}
-
-func onlyCalls(edges []graph.Edge) []graph.Edge {
-	return slices.DeleteFunc(edges, func(e graph.Edge) bool { return e.Kind != graph.Calls })
 }
 
 func guessed(guess bool) string {

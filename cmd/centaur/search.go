@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -23,10 +22,8 @@ func searchCommand() *cli.Command {
 		Description: examples(`centaur search "parse durations"`, "centaur search retry --kind code,test --limit 5"),
 		Flags: []cli.Flag{jsonFlag(), countFlag("limit", 10, "print at most `N` files"),
 			&cli.StringSliceFlag{Name: "kind", Usage: "only files of this `KIND`: " + kinds, Action: func(c *cli.Context, given []string) error {
-				for _, kind := range knowledge.SplitList(given...) {
-					if !slices.Contains(index.Kinds(), kind) {
-						return usageError(c, fmt.Errorf("unknown kind %q; the kinds are %s", kind, kinds), true)
-					}
+				if err := index.CheckKinds(knowledge.SplitList(given...)); err != nil {
+					return usageError(c, err, true)
 				}
 				return nil
 			}}},

@@ -44,7 +44,7 @@ func describeStory(w io.Writer, s roles.Story) {
 	section("Contract", s.Contract)
 	var history, attempts []string
 	for _, e := range s.Events {
-		if e.Text != "" && e.Kind != "checking" && e.Kind != "calling" {
+		if roles.Newsworthy(e) {
 			history = append(history, fmt.Sprintf("%s %-9s %s", e.Time.Local().Format(time.TimeOnly), e.Kind, text.Line(e.Text, 200)))
 		}
 		if e.Evidence != nil {

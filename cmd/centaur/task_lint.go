@@ -12,7 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"centaur/contract/lint"
-	"centaur/prompts"
+	"centaur/roles"
 	"centaur/workspace"
 )
 
@@ -62,7 +62,7 @@ func lintArguments(c *cli.Context) (*lint.Report, error) {
 			return nil, err
 		}
 		if _, open := linters[w]; !open {
-			linters[w] = report.Open(w, func(config workspace.Config) lint.Library { return lintLibrary(prompts.Open(w, config)) })
+			linters[w] = roles.Linter(report, w)
 		}
 		if file != "" {
 			err = linters[w].File(file)
@@ -96,20 +96,6 @@ func lintTarget(c *cli.Context, path string) (w workspace.Workspace, file string
 	top, _, _ := strings.Cut(folder.Dir+"/", "/"+workspace.ControlDir+"/")
 	w, err = openWorkspaceAt(c, top)
 	return w, folder.Path(filepath.Base(path)), err
-}
-
-func lintLibrary(library *prompts.Library) lint.Library {
-	known := map[[2]string]error{}
-	return lint.Library{Problems: library.Problems, Resolve: func(key, name string) error {
-		err, asked := known[[2]string{key, name}]
-		if !asked && key == "chain" {
-			_, err = library.Chain(name)
-		} else if !asked {
-			_, err = library.Role(name)
-		}
-		known[[2]string{key, name}] = err
-		return err
-	}}
 }
 
 func outputLint(c *cli.Context, format string, report *lint.Report) error {

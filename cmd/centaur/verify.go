@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,11 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"centaur/contract"
 	"centaur/contract/review"
-	"centaur/roles/machine"
+	"centaur/roles"
 	"centaur/workspace"
-	"centaur/workspace/git"
 	"centaur/workspace/text"
 )
 
@@ -62,29 +59,17 @@ func verify(c *cli.Context) (result verified, err error) {
 	if err != nil {
 		return result, err
 	}
-	repo, err := git.Open(w.Dir)
-	if err != nil {
-		return result, err
-	}
-	defer repo.Close()
-	m, err := machine.Open(w, repo)
-	if err != nil {
-		return result, err
-	}
-	defer m.Close()
-	reviewer := review.Reviewer{Repo: repo, Workspace: w, Runner: func(parent string, config workspace.Config) contract.Runner {
-		return func(ctx context.Context, tree string, check workspace.Check) (contract.Result, error) {
-			fmt.Fprintln(c.App.ErrWriter, "checking:", text.Line(check.Run, 100))
-			return m.Check(ctx, machine.Check{Place: machine.Place{Branch: repo.Branch(), Head: parent, Tree: tree, Config: config}, Check: check})
-		}
-	}}
 	result = verified{Outcome: review.Pass, Judgements: []review.Judgement{}}
-	if c.IsSet("range") {
-		result.Unjudged, err = reviewer.Range(c.Context, c.String("range"), result.add)
-		return result, err
-	}
-	j, err := reviewer.Work(c.Context, review.Work{Base: c.String("base"), Task: c.String("task"), Staged: c.Bool("staged")})
-	result.add(j)
+	announce := func(check workspace.Check) { fmt.Fprintln(c.App.ErrWriter, "checking:", text.Line(check.Run, 100)) }
+	err = roles.Review(w, announce, func(reviewer review.Reviewer) (err error) {
+		if c.IsSet("range") {
+			result.Unjudged, err = reviewer.Range(c.Context, c.String("range"), result.add)
+			return err
+		}
+		j, err := reviewer.Work(c.Context, review.Work{Base: c.String("base"), Task: c.String("task"), Staged: c.Bool("staged")})
+		result.add(j)
+		return err
+	})
 	return result, err
 }
 

@@ -31,6 +31,7 @@ import (
 type Index struct {
 	workspace workspace.Workspace
 	repo      *git.Repo
+	lender    *workspace.Workspace // whose folder of segments is read, and never changed; nil for its own
 
 	mu       sync.Mutex
 	segments []*segment
@@ -42,6 +43,12 @@ type Index struct {
 // Open returns the index of a workspace in a repository.
 func Open(w workspace.Workspace, repo *git.Repo) *Index {
 	return &Index{workspace: w, repo: repo}
+}
+
+// Borrow returns the index of a copy of a workspace, such as an agent's tree. It starts from the
+// lender's segments, keeps what it adds in memory, and writes nothing anywhere.
+func Borrow(lender, w workspace.Workspace, repo *git.Repo) *Index {
+	return &Index{workspace: w, repo: repo, lender: &lender}
 }
 
 // At returns the view of a git tree. Moving to a tree near the last costs only their difference.
@@ -72,7 +79,7 @@ func (x *Index) view(ctx context.Context, list func() ([]entry, error)) (*View, 
 		return nil, err
 	}
 	x.add(built...)
-	if v = x.bind(files); x.compact(v) {
+	if v = x.bind(files); x.lender == nil && x.compact(v) {
 		v = x.bind(files)
 	}
 	v.read = len(missing)

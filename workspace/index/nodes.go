@@ -57,6 +57,16 @@ func (v *View) SearchNodes(query string, limit int) []graph.Node {
 	return nodes[:min(len(nodes), limit)]
 }
 
+// CallsTo returns the calls that lead to a function, or to anything in a file.
+func (v *View) CallsTo(n graph.Node) []graph.Edge { return onlyCalls(v.To(n)) }
+
+// CallsFrom returns the calls that a function or a file makes.
+func (v *View) CallsFrom(n graph.Node) []graph.Edge { return onlyCalls(v.From(n)) }
+
+func onlyCalls(edges []graph.Edge) []graph.Edge {
+	return slices.DeleteFunc(edges, func(e graph.Edge) bool { return e.Kind != graph.Calls })
+}
+
 // A Context is a node with all that is next to it.
 type Context struct {
 	Node    graph.Node    `json:"node"`

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -17,6 +18,16 @@ type Query struct {
 	Text  string
 	Kinds []string // none means all
 	Limit int
+}
+
+// CheckKinds fails for a word that is none of the Kinds.
+func CheckKinds(kinds []string) error {
+	for _, kind := range kinds {
+		if !slices.Contains(Kinds(), kind) {
+			return fmt.Errorf("unknown kind %q; the kinds are %s", kind, strings.Join(Kinds(), ", "))
+		}
+	}
+	return nil
 }
 
 // A Hit is a file that matches a query, and the line of it that matches best.

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -37,14 +38,23 @@ func checksum(data string) []byte {
 	return binary.BigEndian.AppendUint32(nil, crc32.Update(sum, table, unsafe.Slice(unsafe.StringData(data), len(data))))
 }
 
-func (x *Index) path(name string) string { return x.workspace.Path(workspace.IndexDir, name) }
+func (x *Index) path(name string) string {
+	return cmp.Or(x.lender, &x.workspace).Path(workspace.IndexDir, name)
+}
 
-func (x *Index) remove(name string) { _ = os.Remove(x.path(name)) }
+func (x *Index) remove(name string) {
+	if x.lender == nil {
+		_ = os.Remove(x.path(name))
+	}
+}
 
 // save stores data, followed by its checksum, under a name, and returns the file or nil.
 // It does not wait for the disk, since the checksum catches what a power cut leaves.
 // Where nothing can be written the index works from memory.
 func (x *Index) save(name, data string) os.FileInfo {
+	if x.lender != nil {
+		return nil
+	}
 	if ignore := workspace.IndexDir + "/.gitignore"; !x.workspace.Has(ignore) {
 		if os.MkdirAll(x.path(""), 0o777) != nil || os.WriteFile(x.workspace.Path(ignore), []byte("*\n"), 0o666) != nil {
 			return nil

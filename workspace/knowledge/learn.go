@@ -1,9 +1,11 @@
 package knowledge
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"centaur/workspace"
 	"centaur/workspace/glob"
@@ -69,6 +71,14 @@ func Learn(w workspace.Workspace, lessons []string, task, evidence string, paths
 		}
 		return appendLessons(src, lines), nil
 	})
+}
+
+// AddLesson keeps a lesson that comes from no task. It refuses one that it could not keep whole.
+func AddLesson(w workspace.Workspace, advice string, paths []string) error {
+	if gist(advice) == "" || utf8.RuneCountInString(advice) > maxLesson {
+		return fmt.Errorf("a lesson is a sentence or two, of at most %d characters", maxLesson)
+	}
+	return Learn(w, []string{advice}, "", "", paths)
 }
 
 // appendLessons adds lines at the end or, if that is inside a code fence that never ends, above the fence.

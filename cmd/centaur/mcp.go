@@ -1,0 +1,20 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"centaur/cmd/centaur/mcp"
+	"centaur/roles"
+)
+
+func mcpCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "mcp",
+		Usage:       "offer status, search, the graph, specs, lint and verify to an agent, as an MCP server on stdio",
+		Description: "An MCP client starts this command; `centaur install` sets one up.\n\n" + examples("centaur mcp --workspace ~/project"),
+		Flags:       []cli.Flag{switchFlag("attached", "offer only tools that change nothing, and answer for the files in the current folder")},
+		Action: withEngine(0, 0, func(c *cli.Context, engine *roles.Engine) error {
+			return mcp.Serve(c.Context, engine, version(), c.Bool("attached"))
+		}),
+	}
+}
