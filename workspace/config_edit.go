@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,15 @@ func EditConfig(src string, value any, path ...string) (string, error) {
 	if _, problems := schema.JSON(ConfigFile, src); problems != nil {
 		return "", problems
 	}
+	edited, err := EditJSON(src, value, path...)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", ConfigFile, err)
+	}
+	return edited, nil
+}
+
+// EditJSON sets or removes a key in the text of any JSON file, and leaves the rest as typed.
+func EditJSON(src string, value any, path ...string) (string, error) {
 	root, err := hujson.Parse([]byte(src))
 	if err != nil {
 		return "", err
@@ -55,7 +65,7 @@ func EditConfig(src string, value any, path ...string) (string, error) {
 	}
 	object, ok := root.Value.(*hujson.Object)
 	if !ok || len(path) == 0 {
-		return "", fmt.Errorf("%s must hold keys with values", ConfigFile)
+		return "", errors.New("the file must hold keys with values")
 	}
 	e := configEdit{value: bytes.TrimSpace(encoded.Bytes()), lineEnd: text.LineEnd(src), step: "  "}
 	if margin, ok := marginOf(object); ok && margin != "" {
@@ -106,7 +116,7 @@ func (e configEdit) set(object *hujson.Object, path []string, outer string) erro
 		value.Value = &hujson.Object{}
 		return e.set(object, path, outer)
 	default:
-		return fmt.Errorf("%s: %q must hold keys with values before %q can be set in it", ConfigFile, path[0], path[1])
+		return fmt.Errorf("%q must hold keys with values before %q can be set in it", path[0], path[1])
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ func commands() []*cli.Command {
 		group("Starting",
 			demoCommand(),
 			initCommand(),
+			installCommand(),
 			versionCommand(),
 			migrateCommand(),
 			workspaceCommand(),
@@ -50,6 +51,8 @@ func commands() []*cli.Command {
 			domainCommand(),
 			issueCommand(),
 			skillsCommand(),
+			mcpCommand(),
+			hookCommand(),
 		),
 	)
 }
