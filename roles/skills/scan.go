@@ -4,6 +4,7 @@ package skills
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -101,12 +102,13 @@ func readSkill(path string) (Skill, text.Problems) {
 		return Skill{}, unreadable(path, err)
 	}
 	var head struct {
-		Name        string        `json:"name"`
-		Description string        `json:"description"`
-		Keywords    prompts.Names `json:"keywords"`
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Keywords    prompts.Names   `json:"keywords"`
+		ForPeople   json.RawMessage `json:"disable-model-invocation"` // no agent may use it, so none is told of it
 	}
 	doc, body, problems := schema.Frontmatter(path, src)
-	if problems = append(problems, headSchema.Decode(doc, &head)...); problems != nil {
+	if problems = append(problems, headSchema.Decode(doc, &head)...); problems != nil || strings.Trim(string(head.ForPeople), `"`) == "true" {
 		return Skill{}, problems
 	}
 	return Skill{
