@@ -129,21 +129,31 @@ func (e configEdit) addKey(object *hujson.Object, key, outer string) int {
 	} else if len(object.Members) == 0 {
 		before, object.AfterExtra = e.lineEnd+outer+e.step, []byte(e.lineEnd+outer)
 	}
+	comma := trailingComma(object)
 	object.Members = append(object.Members, hujson.ObjectMember{
 		Name:  hujson.Value{BeforeExtra: []byte(before), Value: hujson.String(key)},
-		Value: hujson.Value{BeforeExtra: []byte(" "), Value: hujson.Literal("null")},
+		Value: hujson.Value{BeforeExtra: []byte(" "), Value: hujson.Literal("null"), AfterExtra: comma},
 	})
 	return len(object.Members) - 1
 }
 
+// trailingComma returns what hujson must find after an object's last value to end it as it ends now.
+func trailingComma(object *hujson.Object) hujson.Extra {
+	if len(object.Members) == 0 {
+		return nil
+	}
+	return object.Members[len(object.Members)-1].Value.AfterExtra[:0:0]
+}
+
 func removeKey(object *hujson.Object, i int) {
+	comma := trailingComma(object)
 	if i == 0 && len(object.Members) > 1 {
 		object.Members[1].Name.BeforeExtra = object.Members[0].Name.BeforeExtra
 	}
 	if object.Members = slices.Delete(object.Members, i, i+1); len(object.Members) == 0 {
 		object.AfterExtra = nil
 	} else {
-		object.Members[len(object.Members)-1].Value.AfterExtra = nil // It would be printed with a trailing comma.
+		object.Members[len(object.Members)-1].Value.AfterExtra = comma
 	}
 }
 

@@ -36,6 +36,7 @@ func commands() []*cli.Command {
 			statusCommand(),
 			showCommand(),
 			promptCommand(),
+			viewCommand(),
 			serveCommand(),
 		),
 		group("Contracts",

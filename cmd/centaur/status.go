@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"centaur/cmd/centaur/console"
 	"centaur/roles"
 	"centaur/workspace/text"
 )
@@ -35,7 +36,7 @@ func statusCommand() *cli.Command {
 func describeStatus(out io.Writer, s roles.Status) {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, task := range s.Tasks {
-		fmt.Fprintf(w, "%s\t%s\t%s%s\n", cmp.Or(task.ID, "-"), task.State, text.Line(task.Title, 80), remark(task))
+		fmt.Fprintf(w, "%s\t%s\t%s%s\n", cmp.Or(task.ID, "-"), task.State, text.Line(task.Title, 80), console.Aside(task))
 	}
 	w.Flush()
 	for _, q := range s.Questions {
@@ -62,19 +63,4 @@ func describeStatus(out io.Writer, s roles.Status) {
 	}
 	w.Flush()
 	fmt.Fprintf(out, "next: %s\n", s.Next)
-}
-
-// remark says the one thing about a task that its state does not.
-func remark(task roles.Task) string {
-	switch {
-	case task.State == roles.StateDone && !task.Checked:
-		return " (not checked)"
-	case task.Commit != "":
-		return fmt.Sprintf(" (%.8s)", task.Commit)
-	case len(task.Doing) > 0:
-		return fmt.Sprintf(" (%s for %s, attempt %d)", task.Doing[0].Role, time.Since(task.Doing[0].Since).Round(time.Second), task.Attempt)
-	case task.Why != "" && task.State != roles.StateWaiting:
-		return " (" + text.Line(task.Why, 160) + ")"
-	}
-	return ""
 }

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/cmd/centaur/console"
+	"centaur/cmd/centaur/view"
+	"centaur/roles"
+)
+
+func viewCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "view",
+		Usage:       "watch and steer the work in this terminal",
+		Description: examples("centaur view"),
+		Action: withEngine(0, 0, func(c *cli.Context, engine *roles.Engine) error {
+			if !console.IsTerminal(os.Stdin) || !console.IsTerminal(os.Stdout) {
+				return errors.New("the view needs a terminal\nnext: centaur status")
+			}
+			return view.Run(c.Context, engine)
+		}),
+	}
+}

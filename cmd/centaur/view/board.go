@@ -1,0 +1,219 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"centaur/cmd/centaur/console"
+	"centaur/roles"
+	"centaur/workspace/text"
+)
+
+// A board is the columns of cards, and below them the latest of the selected one.
+type board struct {
+	*model
+	columns     []roles.Column
+	column, row int
+	output      string // of the selected task's running steps
+}
+
+const (
+	cardHeight = 2
+	minCard    = 18 // the width below which only the selected column is shown
+	emptyWidth = 12 // of a column that has only its title
+)
+
+// load keeps the selection on its task, wherever that has moved.
+func (b *board) load() {
+	was, _ := b.selected()
+	b.columns = b.status.Columns()
+	b.addQuestions()
+	same := func(t roles.Task) bool { return t.ID == was.ID && (t.ID != "" || t.Title == was.Title) }
+	if !b.find(same) {
+		for _, state := range []roles.State{roles.StateWaiting, roles.StateRunning, roles.StateBlocked, roles.StateOpen, roles.StateDone, roles.StateDropped} {
+			if b.find(func(t roles.Task) bool { return t.State == state }) {
+				break
+			}
+		}
+	}
+	b.column = clamp(b.column, len(b.columns))
+	b.listen()
+}
+
+// addQuestions gives a card to each question that is not one task's, such as that about a plan.
+func (b *board) addQuestions() {
+	var cards []roles.Task
+	for _, q := range b.status.Questions {
+		if !slices.ContainsFunc(b.status.Tasks, func(t roles.Task) bool { return t.ID == q.ID }) {
+			cards = append(cards, roles.Task{ID: q.ID, Title: q.Summary, State: roles.StateWaiting})
+		}
+	}
+	waiting := &b.columns[slices.Index(roles.States, roles.StateWaiting)]
+	waiting.Tasks = append(cards, waiting.Tasks...)
+}
+
+// find selects the first task that matches.
+func (b *board) find(matches func(roles.Task) bool) bool {
+	for i, column := range b.columns {
+		if row := slices.IndexFunc(column.Tasks, matches); row >= 0 {
+			b.column, b.row = i, row
+			return true
+		}
+	}
+	return false
+}
+
+func (b *board) selected() (roles.Task, bool) {
+	if b.column >= len(b.columns) || b.row >= len(b.columns[b.column].Tasks) {
+		return roles.Task{}, false
+	}
+	return b.columns[b.column].Tasks[b.row], true
+}
+
+func (b *board) listen() {
+	task, _ := b.selected()
+	b.output = b.liveOutput(task, 32<<10)
+}
+
+func (b *board) press(key string) {
+	if way := sidestep(key); way != 0 {
+		for at := b.column + way; at >= 0 && at < len(b.columns); at += way {
+			if len(b.columns[at].Tasks) > 0 {
+				b.column = at
+				break
+			}
+		}
+	}
+	b.row = clamp(b.row+step(key, 10), len(b.columns[b.column].Tasks))
+	b.listen()
+	switch task, _ := b.selected(); {
+	case key == "s":
+		b.open(&settings{model: b.model, role: "worker"})
+	case key == "enter" && task.ID != "":
+		b.open(&story{model: b.model, id: task.ID})
+	default:
+		b.act(task, key)
+	}
+}
+
+func (b *board) keys() []string {
+	task, _ := b.selected()
+	var keys []string
+	if task.ID != "" {
+		keys = append(keys, "enter", "open")
+	}
+	return slices.Concat([]string{"←↓↑→", "move"}, keys, b.actionKeys(task), []string{"s", "specs", "q", "quit"})
+}
+
+func (b *board) draw(width, height int) []string {
+	task, ok := b.selected()
+	if !ok {
+		return wrap("There are no tasks yet.\nnext: "+b.status.Next, width, bare)
+	}
+	longest := 0
+	for _, column := range b.columns {
+		longest = max(longest, len(column.Tasks))
+	}
+	lines := b.drawColumns(width, min(1+cardHeight*longest, max(1+cardHeight, height*3/5)))
+	lines = append(lines, "", rule(strings.TrimSpace(task.ID+" "+task.Title), width))
+	return append(lines, b.drawLatest(task, width, height-len(lines))...)
+}
+
+func (b *board) drawColumns(width, height int) []string {
+	filled := len(slices.DeleteFunc(slices.Clone(b.columns), func(c roles.Column) bool { return len(c.Tasks) == 0 }))
+	share := (width - emptyWidth*(len(b.columns)-filled)) / filled
+	if share < minCard {
+		var tabs []string
+		for i := range b.columns {
+			if len(b.columns[i].Tasks) > 0 {
+				tabs = append(tabs, b.title(i))
+			}
+		}
+		return append([]string{strings.Join(tabs, "  ")}, b.drawCards(b.column, width, height-1)...)
+	}
+	lines := make([]string, height)
+	for i, column := range b.columns {
+		own := share
+		if len(column.Tasks) == 0 {
+			own = emptyWidth
+		}
+		for row, line := range append([]string{b.title(i)}, b.drawCards(i, own-1, height-1)...) {
+			lines[row] += pad(line, own)
+		}
+	}
+	return lines
+}
+
+func (b *board) title(at int) string {
+	column := b.columns[at]
+	title := fmt.Sprintf("%s %d", strings.ToUpper(string(column.State)), len(column.Tasks))
+	if len(column.Tasks) == 0 {
+		return faint(title)
+	} else if at == b.column {
+		title = "\x1b[4m" + title
+	}
+	return paintOf(column.State)(bold(title))
+}
+
+func (b *board) drawCards(at, width, height int) (lines []string) {
+	tasks, room, first := b.columns[at].Tasks, height/cardHeight, 0
+	if at == b.column {
+		first = around(b.row, len(tasks), room)
+	}
+	for row := first; row < min(len(tasks), first+room); row++ {
+		task := tasks[row]
+		id, title := text.Line(cmp.Or(task.ID, "-"), 40), text.Line(task.Title, 200)
+		line := fit(" "+paintOf(task.State)(id)+" "+title, width)
+		if at == b.column && row == b.row {
+			line = inverse(pad("▸"+id+" "+title, width))
+		}
+		lines = append(lines, line, faint(fit(" "+text.Line(note(task), 200), width)))
+	}
+	return fill(lines, height)
+}
+
+// note says the one thing about a task that its column does not.
+func note(task roles.Task) string {
+	if remark := console.Remark(task); remark != "" || task.State != roles.StateOpen || task.After == nil {
+		return cmp.Or(remark, task.Why)
+	}
+	return "after " + strings.Join(task.After, ", ")
+}
+
+// drawLatest shows what a task asks, or else what it prints, or else where it stands.
+func (b *board) drawLatest(task roles.Task, width, height int) []string {
+	if q, asks := b.questionOf(task); asks {
+		lines := slices.Concat(wrap(q.Summary, width, yellow), wrap(q.Detail, width, bare))
+		if len(lines) > height && height > 0 {
+			lines[height-1] = faint("… enter shows all of it")
+		}
+		return lines
+	}
+	facts := string(task.State)
+	if about := cmp.Or(task.Why, note(task)); task.Doing != nil {
+		facts = note(task)
+	} else if about != "" {
+		facts += ": " + about
+	}
+	lines := wrap(facts, width, paintOf(task.State))
+	if task.Usage.Calls > 0 && task.Doing == nil {
+		lines = append(lines, faint(task.Usage.String()))
+	}
+	if !b.status.Live {
+		lines = append(lines, faint("next: "+text.Line(b.status.Next, 200)))
+	}
+	return append(lines, last(wrap(b.output, width, bare), height-len(lines))...)
+}
+
+// liveOutput returns the last bytes of what a task's running steps have printed.
+func (m *model) liveOutput(task roles.Task, limit int64) string {
+	var lines []string
+	for _, doing := range task.Doing {
+		if doing.Evidence != "" {
+			lines = append(lines, m.engine.Output(doing.Evidence, doing.Agent, limit)...)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

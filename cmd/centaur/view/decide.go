@@ -1,0 +1,103 @@
+package view
+
+import (
+	"slices"
+
+	"centaur/roles"
+	"centaur/workspace"
+)
+
+// An action is a key that decides something about a task.
+type action struct {
+	key, name string
+	do        func()
+}
+
+// questionOf returns a task's own question, or else the one with which it waits.
+func (m *model) questionOf(task roles.Task) (roles.Question, bool) {
+	at := slices.IndexFunc(m.status.Questions, func(q roles.Question) bool { return q.ID == task.ID })
+	if at < 0 {
+		at = slices.IndexFunc(m.status.Questions, func(q roles.Question) bool { return slices.Contains(q.Items, task.ID) })
+	}
+	if at < 0 {
+		return roles.Question{}, false
+	}
+	return m.status.Questions[at], true
+}
+
+// actions returns what a person can decide about a task as it stands.
+func (m *model) actions(task roles.Task) (actions []action) {
+	id := task.ID
+	q, asks := m.questionOf(task)
+	// withMessage makes an action that asks for words first, and so can still be cancelled.
+	withMessage := func(key, name, label string, decide func(message string) (roles.Decision, error)) {
+		actions = append(actions, action{key, name, func() {
+			m.ask(label, name, "", func(message string) { m.decided(decide(message)) })
+		}})
+	}
+	if asks && q.Kind != workspace.AskManual {
+		actions = append(actions, action{"a", "approve", func() { m.open(&approval{model: m, question: q}) }})
+		withMessage("x", "reject", "Reject "+q.ID+" because", func(why string) (roles.Decision, error) { return m.engine.Reject(q.ID, why) })
+	}
+	isTask := slices.ContainsFunc(m.status.Tasks, func(t roles.Task) bool { return t.ID == id && id != "" })
+	if !isTask || task.State == roles.StateDone || task.State == roles.StateDropped {
+		return actions
+	}
+	if task.State == roles.StateBlocked || asks && task.Attempt > 0 && q.Kind != workspace.AskGate {
+		withMessage("r", "retry", "Retry "+id+" with the message", func(message string) (roles.Decision, error) { return m.engine.Retry(id, message) })
+	}
+	if task.State != roles.StateBlocked {
+		withMessage("m", "message", "Tell "+id, func(message string) (roles.Decision, error) { return m.engine.Tell(id, message, false) })
+	}
+	if task.Doing != nil {
+		withMessage("M", "message now", "Start "+id+"'s call again with", func(message string) (roles.Decision, error) { return m.engine.Tell(id, message, true) })
+	}
+	return actions
+}
+
+func (m *model) act(task roles.Task, key string) {
+	for _, a := range m.actions(task) {
+		if a.key == key {
+			a.do()
+		}
+	}
+}
+
+func (m *model) actionKeys(task roles.Task) (pairs []string) {
+	for _, a := range m.actions(task) {
+		pairs = append(pairs, a.key, a.name)
+	}
+	return pairs
+}
+
+func (m *model) decided(decision roles.Decision, err error) {
+	if !m.status.Live {
+		decision.Text += "; next: " + decision.Next
+	}
+	m.report(decision.Text, err)
+}
+
+// An approval shows one question in full. It never changes, so that a yes is to what was read.
+type approval struct {
+	*model
+	pager
+	question roles.Question
+}
+
+func (a *approval) load() {}
+
+func (a *approval) draw(width, height int) []string {
+	lines := slices.Concat(wrap(a.question.Summary, width, yellow), []string{""}, wrapDiff(a.question.Detail, width))
+	return append([]string{rule("Approve "+a.question.ID+"?", width)}, a.window(lines, height-1)...)
+}
+
+func (a *approval) press(key string) {
+	if a.scroll(key); key == "y" {
+		a.decided(a.engine.Approve(a.question.ID, a.question.Hash))
+	}
+	if key == "y" || key == "n" {
+		a.open(a.board)
+	}
+}
+
+func (a *approval) keys() []string { return append(a.scrollKeys(), "y", "approve", "esc", "back") }

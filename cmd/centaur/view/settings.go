@@ -1,0 +1,120 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"centaur/prompts"
+	"centaur/roles"
+	"centaur/workspace"
+	"centaur/workspace/knowledge"
+	"centaur/workspace/text"
+)
+
+// settings shows the spec-injection settings that bear on one role, and below them what that role gets.
+type settings struct {
+	*model
+	pager  // of the preview
+	role   string
+	paths  []string // for which the preview is
+	roles  []string
+	values workspace.SpecInjection
+	rows   []row
+	at     int
+
+	preview knowledge.Selection
+	broken  error // why there is no preview
+}
+
+// A row is a setting, and whose it is.
+type row struct {
+	owner string
+	knowledge.Setting
+}
+
+func (s *settings) load() {
+	config, err := s.engine.W.Config()
+	if s.broken = err; err == nil {
+		s.values, s.roles = config.SpecInjection, prompts.Open(s.engine.W, config).RoleNames()
+		s.preview, s.broken = roles.Knowledge(s.engine.W, s.role, roles.Topic{Scope: s.paths})
+	}
+	s.rows = nil
+	add := func(owner string, all []knowledge.Setting) {
+		for _, setting := range all {
+			s.rows = append(s.rows, row{text.Line(owner, 40), setting})
+		}
+	}
+	add(s.role, knowledge.RoleSettings(s.role))
+	add("every role", knowledge.SharedSettings())
+	for _, category := range s.preview.Categories {
+		add("category "+category, knowledge.CategorySettings(category))
+	}
+	s.at = clamp(s.at, len(s.rows))
+}
+
+func (s *settings) press(key string) {
+	switch way, chosen := sidestep(key), s.rows[s.at]; {
+	case way != 0 && s.roles != nil:
+		s.role = s.roles[(slices.Index(s.roles, s.role)+way+len(s.roles))%len(s.roles)]
+		s.load()
+	case key == "enter":
+		s.ask(chosen.owner+" "+chosen.Name, "save", chosen.Get(s.values), func(typed string) {
+			warnings, err := knowledge.Type(s.engine.W, []knowledge.Setting{chosen.Setting}, func(string) string { return typed })
+			s.report(strings.Join(append([]string{"Saved in " + workspace.ConfigFile}, warnings...), "; "), err)
+			s.load()
+		})
+	case key == "p":
+		s.ask("Preview for the paths", "preview", strings.Join(s.paths, ", "), func(typed string) {
+			s.paths = knowledge.SplitList(typed)
+			s.load()
+		})
+	case key == "pgup" || key == "pgdown" || key == "space":
+		s.scroll(key)
+	default:
+		s.at = clamp(s.at+step(key, 0), len(s.rows))
+	}
+}
+
+func (s *settings) keys() []string {
+	return []string{"←→", "role", "↓↑", "move", "enter", "edit", "p", "paths", "pgup pgdn", "preview", "esc", "back"}
+}
+
+func (s *settings) draw(width, height int) []string {
+	lines := []string{rule("Spec injection for the "+s.role, width)}
+	room := min(len(s.rows), max(1, height/2))
+	first := around(s.at, len(s.rows), room)
+	for at := first; at < first+room; at++ {
+		lines = append(lines, s.drawRow(at, at == first))
+	}
+	if s.broken != nil {
+		return slices.Concat(lines, []string{""}, wrap(s.broken.Error(), width, red))
+	}
+	given := s.preview.Text()
+	title := fmt.Sprintf("It gets %d of %d characters, from [%s]", utf8.RuneCountInString(given), knowledge.Budget(s.values), strings.Join(s.preview.Categories, ", "))
+	if len(s.paths) > 0 {
+		title += ", for " + strings.Join(s.paths, ", ")
+	}
+	preview := wrap(given, width, bare)
+	if given == "" {
+		preview = wrap(`Nothing. To add a rule: centaur spec add coding "TITLE" "TEXT"`, width, faint)
+	}
+	lines = append(lines, "", rule(title, width))
+	return append(lines, s.window(append(wrap(strings.Join(s.preview.Notes(), "\n"), width, yellow), preview...), height-len(lines))...)
+}
+
+func (s *settings) drawRow(at int, top bool) string {
+	r := s.rows[at]
+	if !top && s.rows[at-1].owner == r.owner {
+		r.owner = ""
+	}
+	name, value := pad(" "+r.Name, 12), text.Line(r.Get(s.values), 400)
+	if at == s.at {
+		name = inverse(pad("▸"+r.Name, 12))
+	}
+	if value == "" {
+		value = faint("(" + r.Hint + ")")
+	}
+	return pad(r.owner, 19) + name + " " + value
+}
