@@ -23,6 +23,7 @@ type Status struct {
 	Counts    map[State]int `json:"counts"`
 	Questions []Question    `json:"questions"`
 	Problems  text.Problems `json:"problems,omitempty"` // of the plan
+	Goal      string        `json:"goal,omitempty"`     // PROPOSAL.md, while there are no tasks
 
 	Usage     workspace.Usage                `json:"usage"` // of all runs
 	Roles     map[string]workspace.RoleTotal `json:"roles"`
@@ -111,6 +112,9 @@ func (e *Engine) status(d *desk) (Status, error) {
 		}
 		status.total(s)
 	})
+	if len(status.Tasks) == 0 {
+		status.Goal = d.proposal()
+	}
 	status.Next = status.suggest()
 	return status, err
 }
@@ -193,7 +197,7 @@ func (s Status) suggest() string {
 		return "centaur view"
 	case blocked >= 0:
 		return s.Tasks[blocked].next()
-	case s.Counts[StateOpen] > 0:
+	case s.Counts[StateOpen] > 0 || s.Goal != "":
 		return "centaur run"
 	}
 	return `centaur plan "what you want"`

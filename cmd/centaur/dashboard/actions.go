@@ -44,9 +44,11 @@ func (s *Server) decision(decide func(id, message string, form url.Values) (role
 			return "", err
 		}
 		if form.Has("run") {
-			err = s.Start()
+			if err := s.start(); !errors.Is(err, workspace.ErrLocked) {
+				return decision.Text, err
+			}
 		}
-		return decision.Text, err
+		return decision.Text, nil
 	}
 }
 
@@ -69,14 +71,7 @@ func (s *Server) tell(id, message string, form url.Values) (roles.Decision, erro
 	return s.engine.Tell(id, message, form.Has("now"))
 }
 
-func (s *Server) run(url.Values) (string, error) {
-	if err := s.Start(); err != nil {
-		return "", err
-	}
-	return "The run has started", nil
-}
-
-// dispatch puts an issue into the plan for an agent, and runs that item unless a live run will.
+// dispatch puts an issue into the plan for an agent, and runs that item.
 func (s *Server) dispatch(form url.Values) (string, error) {
 	w, name := s.engine.W, form.Get("agent")
 	config, err := w.Config()
@@ -90,46 +85,10 @@ func (s *Server) dispatch(form url.Values) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%s is in %s", item, workspace.PlanFile), s.Start(item)
-}
-
-// Start begins a run of some items, or of all, unless one is live. It returns once the run is under way,
-// or with the reason why it could not begin. What becomes of it after that is in the events.
-func (s *Server) Start(only ...string) error {
-	if s.engine.W.Live() || s.ctx.Err() != nil {
-		return s.ctx.Err()
+	said := fmt.Sprintf("%s is in %s", item, workspace.PlanFile)
+	if err := s.start(item); !errors.Is(err, workspace.ErrLocked) {
+		return said, err
 	}
-	engine, err := roles.Open(s.engine.W)
-	if err != nil {
-		return err
-	}
-	begun := make(chan error, 1)
-	report := func(err error) {
-		select {
-		case begun <- err:
-		default:
-		}
-	}
-	options := s.options
-	options.Only = only
-	options.Watch = func(event workspace.Event) {
-		if event.Kind == "started" {
-			report(nil)
-		}
-		if s.options.Watch != nil {
-			s.options.Watch(event)
-		}
-	}
-	s.runs.Go(func() {
-		defer engine.Close()
-		stop, err := engine.Run(s.ctx, options)
-		if err == nil {
-			err = fmt.Errorf("%s\nnext: %s", stop.Reason, stop.Next)
-		}
-		report(err)
-	})
-	if err := <-begun; !errors.Is(err, workspace.ErrLocked) {
-		return err
-	}
-	return nil
+	s.runs.Go(func() { s.startLater(item) })
+	return said + ", and runs during or after the live run", nil
 }

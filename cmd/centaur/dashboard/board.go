@@ -8,14 +8,15 @@ import (
 )
 
 // The most that the board shows of a column's cards, of questions and of events. The table has the rest.
-const maxCards, maxQuestions, maxNews = 24, 8, 12
+const maxCards, maxQuestions, maxNews = 12, 8, 8
 
 // cardBytes is how much of the end of a stream is read for a card.
 const cardBytes = 32 << 10
 
 type board struct {
 	Questions []roles.Question
-	Unasked   int // questions that are not shown
+	Unasked   int    // questions that are not shown
+	CutShort  string // why the latest run stopped early
 	Columns   []column
 	News      []workspace.Event
 }
@@ -34,11 +35,16 @@ type card struct {
 func (s *Server) board(_ *http.Request, status roles.Status) (any, error) {
 	asked := min(len(status.Questions), maxQuestions)
 	b := board{Questions: status.Questions[:asked], Unasked: len(status.Questions) - asked}
+	if !status.Live {
+		b.CutShort = cutShort(status.Run)
+	}
 	for _, c := range status.Columns() {
 		b.Columns = append(b.Columns, s.column(c.State, c.Tasks))
 	}
 	var err error
-	b.News, err = s.engine.Recent(maxNews, newsworthy)
+	b.News, err = s.engine.Recent(maxNews, func(event workspace.Event) bool {
+		return newsworthy(event) && event.Evidence == nil && event.Kind != "gate" && event.Kind != "stuck"
+	})
 	return b, err
 }
 

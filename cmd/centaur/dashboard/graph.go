@@ -14,7 +14,7 @@ const (
 	perRow             = 5
 
 	// In the picture's units.
-	nodeWidth, nodeHeight = 210, 62
+	nodeWidth, nodeHeight = 210, 78
 	gapX, gapY            = 26, 46
 	graphWidth            = perRow * (nodeWidth + gapX)
 )

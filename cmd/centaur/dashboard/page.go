@@ -1,18 +1,15 @@
 package dashboard
 
 import (
-	"cmp"
-	"fmt"
 	"html/template"
 	"io"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"centaur/roles"
-	"centaur/workspace"
 	"centaur/workspace/text"
 )
 
@@ -31,6 +28,7 @@ var templates = sync.OnceValue(func() *template.Template {
 type frame struct {
 	roles.Status
 	Name, Base, Version string
+	Ours                bool // the live run was started from these pages
 	Page                any
 	Error               error
 }
@@ -50,13 +48,20 @@ func (f frame) Count(state roles.State) int { return f.Counts[state] }
 // Total returns how many tasks there are to do or done.
 func (f frame) Total() int { return len(f.Tasks) - f.Counts[roles.StateDropped] }
 
-// An ask is a question, and whether a run is there to act on the answer.
+// An ask is a question, with the title of its task and whether a run is there to act on the answer.
 type ask struct {
 	roles.Question
-	Live bool
+	Title string
+	Live  bool
 }
 
-func (f frame) Ask(q roles.Question) ask { return ask{q, f.Live} }
+func (f frame) Ask(q roles.Question) ask {
+	a := ask{Question: q, Live: f.Live}
+	if at := slices.IndexFunc(f.Tasks, func(t roles.Task) bool { return t.ID == q.ID }); at >= 0 {
+		a.Title = f.Tasks[at].Title
+	}
+	return a
+}
 
 // page answers with the template of a name, filled from what load returns. If the files cannot be read,
 // the page says why, and comes back by itself once they can.
@@ -66,6 +71,7 @@ func (s *Server) page(name string, load func(*http.Request, roles.Status) (any, 
 		if r.Context().Err() != nil {
 			return
 		}
+		f.Ours = s.interrupt.Load() != nil
 		if f.Status, f.Error = s.engine.Status(); f.Error == nil {
 			f.Page, f.Error = load(r, f.Status)
 		}
@@ -82,60 +88,4 @@ func (s *Server) page(name string, load func(*http.Request, roles.Status) (any, 
 		w.WriteHeader(code)
 		_, _ = io.WriteString(w, text.Plain(html.String()))
 	}
-}
-
-// brief writes a duration in its one or two largest units.
-func brief(d time.Duration) string {
-	switch {
-	case d < time.Second:
-		return fmt.Sprintf("%dms", d.Milliseconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", d/time.Second)
-	case d < time.Hour:
-		return fmt.Sprintf("%dm %02ds", d/time.Minute, d%time.Minute/time.Second)
-	}
-	return fmt.Sprintf("%dh %02dm", d/time.Hour, d%time.Hour/time.Minute)
-}
-
-func since(t time.Time) string { return brief(max(time.Second, time.Since(t))) }
-
-// took returns how long a task ran or has been running, and 0 for any other.
-func took(task roles.Task) time.Duration {
-	if task.Started.IsZero() || task.Ended.IsZero() && task.State != roles.StateRunning {
-		return 0
-	}
-	return cmp.Or(task.Ended, time.Now()).Sub(task.Started)
-}
-
-// clock writes a time, with its day unless that is today.
-func clock(t time.Time) string {
-	if t = t.Local(); t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
-		return t.Format(time.TimeOnly)
-	}
-	return t.Format("Jan 2 15:04")
-}
-
-func percent(part, whole int) int { return 100 * part / max(1, whole) }
-
-// cost and tokens write a usage for a narrow place: with a dash for what agents did not report.
-func cost(u workspace.Usage) string { return reported(u.Priced, u.Calls, fmt.Sprintf("$%.2f", u.Cost)) }
-
-func tokens(u workspace.Usage) string {
-	switch n := u.Tokens(); {
-	case n >= 1e6:
-		return reported(u.Counted, u.Calls, fmt.Sprintf("%.1fM", float64(n)/1e6))
-	case n >= 1e4:
-		return reported(u.Counted, u.Calls, fmt.Sprintf("%dk", n/1e3))
-	}
-	return reported(u.Counted, u.Calls, fmt.Sprint(u.Tokens()))
-}
-
-func reported(known, calls int, figure string) string {
-	switch known {
-	case 0:
-		return "–"
-	case calls:
-		return figure
-	}
-	return "≥ " + figure
 }

@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"centaur/roles"
@@ -40,8 +41,9 @@ type Server struct {
 	listener net.Listener
 	routes   *http.ServeMux
 
-	ctx  context.Context // ends the server and the runs that it has started
-	runs sync.WaitGroup
+	ctx       context.Context // ends the server and the runs that it has started
+	runs      sync.WaitGroup
+	interrupt atomic.Pointer[context.CancelFunc] // of the live run, if it is one of those
 }
 
 // Listen opens a port on loopback; 0 means any. The runs that people start from the pages get the options.
@@ -88,6 +90,7 @@ func (s *Server) newRoutes() *http.ServeMux {
 	mux.Handle("POST /retry", s.decision(s.retry))
 	mux.Handle("POST /tell", s.decision(s.tell))
 	mux.Handle("POST /run", action(s.run))
+	mux.Handle("POST /stop", action(s.stop))
 	mux.Handle("POST /dispatch", action(s.dispatch))
 	mux.Handle("POST /injection", action(s.configure))
 	return mux

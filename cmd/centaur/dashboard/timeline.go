@@ -81,18 +81,23 @@ func (t *timeline) draw(events []workspace.Event, begin, end time.Time) {
 			}
 		}
 		for _, doing := range l.Doing {
-			l.Steps = append(l.Steps, place(bar{Kind: "now", Label: doing.Role, from: doing.Since, to: end}))
+			l.Steps = append(l.Steps, place(bar{Kind: "now " + roleKind(doing.Role, doing.Agent), Label: doing.Role, from: doing.Since, to: end}))
 		}
 	}
 }
 
 func stepKind(e workspace.Evidence) string {
-	switch {
-	case e.Outcome != "answered" && e.Outcome != "passed":
+	if e.Outcome != "answered" && e.Outcome != "passed" {
 		return "failed"
-	case e.Role == "":
+	}
+	return roleKind(e.Role, e.Agent)
+}
+
+func roleKind(role, agent string) string {
+	switch {
+	case agent == "":
 		return "check"
-	case e.Role == "worker":
+	case role == "worker":
 		return "worker"
 	}
 	return "role"

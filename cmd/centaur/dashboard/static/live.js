@@ -52,9 +52,9 @@ function morph(node, fresh) {
   dropText();
 }
 
-/** @returns {Map<string, DOMPoint>} where each card is on the page */
+/** @returns {Map<string, DOMPoint>} where each card and question is on the page */
 function places() {
-  return new Map([...app.querySelectorAll(".card[id]")].map((card) => {
+  return new Map([...app.querySelectorAll(".card[id], .question")].map((card) => {
     const { x, y } = card.getBoundingClientRect();
     return [card.id, new DOMPoint(x + scrollX, y + scrollY)];
   }));
@@ -67,12 +67,16 @@ function show(page) {
   document.title = page.title;
   morph(app, /** @type {HTMLElement} */ (page.getElementById("app")));
   if (focused && document.activeElement === document.body) document.getElementById(focused)?.focus({ preventScroll: true });
-  if (matchMedia("(prefers-reduced-motion)").matches) return;
   for (const [id, now] of places()) {
-    const was = before.get(id) ?? now;
-    if (Math.hypot(was.x - now.x, was.y - now.y) < 1) continue;
-    const translate = [`${was.x - now.x}px ${was.y - now.y}px`, "0 0"];
-    document.getElementById(id)?.animate({ translate }, { duration: 260, easing: "ease-out" });
+    const element = /** @type {HTMLElement} */ (document.getElementById(id));
+    const was = before.get(id);
+    if (was && Math.hypot(was.x - now.x, was.y - now.y) < 1) continue;
+    if (element.matches(".question")) {
+      // A click that was meant for what stood here a moment ago must not approve it.
+      element.animate({ pointerEvents: ["none", "none"] }, 700);
+    } else if (was && !matchMedia("(prefers-reduced-motion)").matches) {
+      element.animate({ translate: [`${was.x - now.x}px ${was.y - now.y}px`, "0 0"] }, { duration: 260, easing: "ease-out" });
+    }
   }
 }
 

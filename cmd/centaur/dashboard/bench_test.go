@@ -1,0 +1,193 @@
+package dashboard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"centaur/roles"
+	"centaur/workspace"
+	"centaur/workspace/git"
+	"centaur/workspace/text"
+)
+
+// The large workspace. Its first task has been blocked since the log began, and its last hundred are open.
+const benchTasks, benchBegun, benchEvents, benchNotes = 2000, 1900, 100_000, 100
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// writeLarge writes the files of the large workspace, and commits them with a change for its tasks to show.
+func writeLarge(b *testing.B, w workspace.Workspace) (commit string) {
+	write := func(name, format string, args ...any) {
+		must(b, text.Write(w.Path(name), fmt.Appendf(nil, format, args...)))
+	}
+	var plan, specs strings.Builder
+	for n := 1; n <= benchTasks; n++ {
+		mark := " "
+		if n > 1 && n <= benchBegun {
+			mark = "x"
+			write(workspace.TaskPath(fmt.Sprint("T", n)), "---\nid: T%d\nallowed_delta: [part%[1]d.go]\n---\n# Parse part %[1]d\n%s", n, strings.Repeat("The worker changed the parser, and the checks passed.\n", 15))
+		}
+		fmt.Fprintf(&plan, "- [%s] T%d: Parse part %[2]d\n  - files: part%[2]d.go\n  - check: `go test ./...`\n", mark, n)
+	}
+	for n := range benchNotes {
+		fmt.Fprintf(&specs, "## Rule %d\nA parser reports its errors. See [[Rule 0]].\n\n", n)
+		write(fmt.Sprintf("%s/ISS-%03d.md", workspace.IssuesDir, n), "# The parser drops part %d\nIt should not.\n", n)
+	}
+	write(workspace.PlanFile, "%s", &plan)
+	write(workspace.SpecsDir+"/coding.md", "%s", &specs)
+	write(workspace.ConfigFile, `{"schema_version": 4}`)
+	must(b, w.Prepare())
+	run := func(args ...string) string {
+		out, err := (&git.Repo{Root: w.Dir}).Run(append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgSign=false", "-c", "gc.auto=0"}, args...)...)
+		must(b, err)
+		return strings.TrimSpace(out)
+	}
+	run("init", "--quiet")
+	for _, lines := range []int{0, 200} {
+		write("part.go", "%s", strings.Repeat("// a line of code\n", lines))
+		run("add", "--all")
+		run("commit", "--quiet", "--message=Change")
+	}
+	return run("rev-parse", "HEAD")
+}
+
+// eventsOf returns the events of the nth task. A real run's take about 850 bytes each, and so do these.
+func eventsOf(n int, offset int64, commit string) (events []workspace.Event) {
+	id, now := fmt.Sprint("T", n), time.Now()
+	p := workspace.Progress{ID: id, Execution: id, Started: now, Offset: offset, Attempt: 1, Account: workspace.Account{Summary: strings.Repeat("Changed it. ", 25)}}
+	for i := range benchEvents / benchBegun {
+		event := workspace.Event{Kind: "called", Task: id, Text: "worker: done", Progress: &p}
+		if i%4 == 0 {
+			event.Evidence = &workspace.Evidence{ID: fmt.Sprint(id, "-", i), Role: "worker", Agent: "claude", Outcome: "answered", Took: time.Millisecond, Usage: workspace.Usage{Calls: 1}}
+		}
+		events = append(events, event)
+	}
+	if n == 1 {
+		p.Blocked = "it needs a key"
+		return events
+	}
+	landed := workspace.Landed{ID: id, Execution: id, Commit: commit, Attempts: 1, Started: now, Ended: time.Now(), Offset: offset}
+	return append(events, workspace.Event{Kind: "landed", Task: id, Text: "Parse a part", Ends: true, Landed: &landed})
+}
+
+// serveLarge serves the large workspace on loopback, and returns its address and its journal.
+func serveLarge(b *testing.B) (string, *workspace.Journal) {
+	b.Setenv("HOME", b.TempDir())
+	w, err := workspace.At(b.TempDir())
+	must(b, err)
+	commit := writeLarge(b, w)
+	journal, err := w.Journal()
+	must(b, err)
+	for n := 1; n <= benchBegun; n++ {
+		_, err := journal.Append(func(s *workspace.State) ([]workspace.Event, error) { return eventsOf(n, s.Offset, commit), nil })
+		must(b, err)
+	}
+	must(b, journal.Save())
+	info, err := os.Stat(w.Path(workspace.EventsFile))
+	must(b, err)
+	must(b, journal.View(func(s *workspace.State) { b.Logf("%d tasks, %d events, %d MB", benchTasks, s.Seq, info.Size()/1e6) }))
+	engine, err := roles.Open(w)
+	must(b, err)
+	b.Cleanup(engine.Close)
+	server, err := Listen(b.Context(), engine, 0, roles.Options{})
+	must(b, err)
+	go func() { _ = server.Serve() }()
+	return server.URL, journal
+}
+
+// fetch asks for a page as its script does, with the version that it has.
+func fetch(ctx context.Context, address, version string) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return "", err
+	}
+	request.Header.Set(versionHeader, version)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("%s: %s", response.Status, page)
+	}
+	return string(page), err
+}
+
+func versionOf(page string) string {
+	return regexp.MustCompile(`data-version="(\w+)"`).FindStringSubmatch(page)[1]
+}
+
+// cpu returns the processor time of this process and its ended children.
+func cpu() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(who, &usage)
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
+}
+
+func BenchmarkLarge(b *testing.B) {
+	address, journal := serveLarge(b)
+	get := func(b *testing.B, path string) string {
+		page, err := fetch(b.Context(), address+path, "")
+		must(b, err)
+		return page
+	}
+	for _, path := range []string{"", "timeline", "graph", "table", "table?sort=-Title", "task/T1", "task/T900", "task/T2000", "issues", "knowledge", "knowledge?q=parser+errors", "injection"} {
+		b.Run(cmp.Or(strings.ReplaceAll(path, "/", "-"), "board"), func(b *testing.B) {
+			began := cpu()
+			for b.Loop() {
+				get(b, path)
+			}
+			b.ReportMetric(float64((cpu()-began).Microseconds())/1e3/float64(b.N), "cpu-ms/op")
+		})
+	}
+
+	// From recording an event until a waiting browser has the board that shows it.
+	b.Run("change", func(b *testing.B) {
+		page := get(b, "")
+		for n := 0; b.Loop(); n++ {
+			b.StopTimer()
+			answer, news := make(chan string), fmt.Sprintf("news %d.", n)
+			go func() {
+				page, _ := fetch(b.Context(), address, versionOf(page))
+				answer <- page
+			}()
+			time.Sleep(time.Duration(20+n*7%50) * time.Millisecond) // at any phase of the server's looking
+			b.StartTimer()
+			_, err := journal.Append(func(*workspace.State) ([]workspace.Event, error) {
+				return []workspace.Event{{Kind: "told", Text: news}}, nil
+			})
+			must(b, err)
+			if page = <-answer; !strings.Contains(page, news) {
+				b.Fatalf("the board does not show %q", news)
+			}
+		}
+	})
+
+	// With a board open and nothing happening, long enough to include a refresh.
+	b.Run("idle", func(b *testing.B) {
+		version, began := versionOf(get(b, "")), cpu()
+		for b.Loop() {
+			_, err := fetch(b.Context(), address, version)
+			must(b, err)
+		}
+		b.ReportMetric(100*float64(cpu()-began)/float64(b.Elapsed()), "%cpu")
+	})
+}

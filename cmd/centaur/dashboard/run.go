@@ -1,0 +1,86 @@
+package dashboard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"centaur/roles"
+	"centaur/workspace"
+)
+
+func (s *Server) run(url.Values) (string, error) {
+	if err := s.start(); err != nil {
+		return "", err
+	}
+	return "The run has started", nil
+}
+
+func (s *Server) stop(url.Values) (string, error) {
+	interrupt := s.interrupt.Load()
+	if interrupt == nil {
+		return "", errors.New("no run that was started here is live; stop another with Ctrl-C in its terminal")
+	}
+	(*interrupt)()
+	return "The run is stopping; its work is kept", nil
+}
+
+// start begins a run of some items, or of all. It returns once the run is under way, or with the reason
+// why it could not begin, which may be workspace.ErrLocked. What becomes of it after that is in the events.
+func (s *Server) start(only ...string) error {
+	engine, err := roles.Open(s.engine.W)
+	if err != nil {
+		return err
+	}
+	ctx, interrupt := context.WithCancel(s.ctx)
+	begun := make(chan error, 2)
+	options := s.options
+	options.Only = only
+	options.Watch = func(event workspace.Event) {
+		if event.Kind == "started" {
+			s.interrupt.Store(&interrupt)
+			begun <- nil
+		}
+		if s.options.Watch != nil {
+			s.options.Watch(event)
+		}
+	}
+	s.runs.Go(func() {
+		defer engine.Close()
+		defer interrupt()
+		stop, err := engine.Run(ctx, options)
+		if s.interrupt.CompareAndSwap(&interrupt, nil); err == nil {
+			err = fmt.Errorf("%s\nnext: %s", stop.Reason, stop.Next)
+		}
+		begun <- err
+	})
+	return <-begun
+}
+
+// startLater runs an item if the live run leaves it open, as one that was limited to other items does.
+// It does not once a person, a limit or a fault has stopped the work.
+func (s *Server) startLater(item string) {
+	for version := ""; s.ctx.Err() == nil; {
+		if version = s.engine.Await(s.ctx, version); s.engine.W.Live() {
+			continue
+		}
+		status, err := s.engine.Status()
+		open := slices.ContainsFunc(status.Tasks, func(t roles.Task) bool { return t.ID == item && t.State == roles.StateOpen })
+		if err != nil || !status.Live && (!open || cutShort(status.Run) != "") || !errors.Is(s.start(item), workspace.ErrLocked) {
+			return
+		}
+	}
+}
+
+// cutShort says why a run that is not live ended before it had done all that it could, or else returns "".
+func cutShort(run workspace.Run) string {
+	switch {
+	case !run.Started.IsZero() && run.Stopped.IsZero():
+		return "its process ended without a word"
+	case slices.Contains([]roles.Code{roles.Broken, roles.Limited, roles.Interrupted}, roles.Code(run.Exit)):
+		return run.Reason
+	}
+	return ""
+}
