@@ -106,12 +106,9 @@ func (e *Engine) storyOfCommit(d *desk, revision string) (story Story, offset in
 func (s *Story) gather(w workspace.Workspace, offset int64) (last workspace.Progress, err error) {
 	s.Events = []workspace.Event{}
 	within := s.Execution == ""
-	for line, err := range w.Lines(offset) {
-		if err != nil || !line.About(s.ID) {
-			if err != nil {
-				return last, err
-			}
-			continue
+	for line, err := range w.LinesAbout(s.ID, offset) {
+		if err != nil {
+			return last, err
 		}
 		event, _ := line.Event()
 		if p := event.Progress; p != nil && s.Execution != "" {

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"slices"
 )
 
 // A line of events.jsonl ends with the SHA-256 of all that stands before that field,
@@ -46,13 +47,16 @@ func (l Line) Event() (e Event, intact bool) {
 	return e, closed && digest(body) == e.Hash
 }
 
-// About reports, without decoding the line, whether it may be an event of the task.
-func (l Line) About(task string) bool {
-	return bytes.Contains(l[:min(len(l), 256)], []byte(`"task":"`+task+`"`))
+// Lines yields the whole lines of events.jsonl from an offset on. A torn last line is left out.
+func (w Workspace) Lines(offset int64) iter.Seq2[Line, error] { return w.lines(offset, nil) }
+
+// LinesAbout is Lines for those that may be events of a task. It neither copies nor decodes the others.
+func (w Workspace) LinesAbout(task string, offset int64) iter.Seq2[Line, error] {
+	return w.lines(offset, []byte(`"task":"`+task+`"`))
 }
 
-// Lines yields the whole lines of events.jsonl from an offset on. A torn last line is left out.
-func (w Workspace) Lines(offset int64) iter.Seq2[Line, error] {
+// lines yields the lines that have mark near their start.
+func (w Workspace) lines(offset int64, mark []byte) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		f, err := os.Open(w.Path(EventsFile))
 		if err != nil {
@@ -64,7 +68,19 @@ func (w Workspace) Lines(offset int64) iter.Seq2[Line, error] {
 		defer f.Close()
 		lines := bufio.NewReaderSize(io.NewSectionReader(f, offset, 1<<62), 32<<10)
 		for {
-			line, err := lines.ReadBytes('\n')
+			line, err := lines.ReadSlice('\n')
+			wanted := bytes.Contains(line[:min(len(line), 256)], mark)
+			if wanted {
+				line = bytes.Clone(line)
+			}
+			if errors.Is(err, bufio.ErrBufferFull) {
+				var rest []byte
+				rest, err = lines.ReadBytes('\n')
+				line = slices.Concat(line, rest)
+			}
+			if err == nil && !wanted {
+				continue
+			}
 			if errors.Is(err, io.EOF) || !yield(line, err) || err != nil {
 				return
 			}
