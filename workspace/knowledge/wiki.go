@@ -2,12 +2,14 @@ package knowledge
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"centaur/workspace"
 	"centaur/workspace/git"
 	"centaur/workspace/glob"
+	"centaur/workspace/search"
 	"centaur/workspace/text"
 )
 
@@ -37,8 +39,8 @@ func (e *Entry) reference(link Link) Reference {
 	return Reference{e.ID, e.Title, e.Where(), link.Line, link.Target}
 }
 
-// OpenWiki reads the entries as they are now.
-func OpenWiki(w workspace.Workspace, config workspace.Config, repo *git.Repo) (*Wiki, error) {
+// OpenWiki reads the entries as they are now, but for the documents in the folders that it is to skip.
+func OpenWiki(w workspace.Workspace, config workspace.Config, repo *git.Repo, skip ...string) (*Wiki, error) {
 	listing, err := repo.Run("-C", w.Dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
 	if err != nil {
 		return nil, err
@@ -49,7 +51,7 @@ func OpenWiki(w workspace.Workspace, config workspace.Config, repo *git.Repo) (*
 		k.Entries = append(k.Entries, s.read(kind)...)
 	}
 	for _, name := range k.files {
-		if isMarkdown(name) && KindOf(name) == KindDoc {
+		if isMarkdown(name) && KindOf(name) == KindDoc && !slices.Contains(skip, path.Dir(name)) {
 			entries, _ := own(w).parse(KindDoc, own(w).resolve(name))
 			k.Entries = append(k.Entries, entries...)
 		}
@@ -99,6 +101,21 @@ func (k *Wiki) targets(from *Entry, link Link) []int {
 		return k.byFile[where(from.Origin, link.Target)]
 	}
 	return nil
+}
+
+// Search returns the entries that hold a word of a query, or another name of one, best first.
+func (k *Wiki) Search(query string) (found []Entry) {
+	var glossary Glossary
+	documents := make([]search.Document, len(k.Entries))
+	for i, e := range k.Entries {
+		if documents[i] = e.document(); e.Kind == KindTerm {
+			glossary = append(glossary, e)
+		}
+	}
+	for _, match := range search.Rank(glossary.Expand(query), documents) {
+		found = append(found, k.Entries[match.Index])
+	}
+	return found
 }
 
 // Backlinks returns the links to the entry with an id, title, alias or path, or to a file of the code.

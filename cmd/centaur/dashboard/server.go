@@ -22,7 +22,6 @@ import (
 	"time"
 
 	"centaur/roles"
-	"centaur/workspace/index"
 )
 
 //go:embed templates static
@@ -35,7 +34,6 @@ type Server struct {
 	URL string
 
 	engine   *roles.Engine
-	index    *index.Index
 	options  roles.Options
 	token    string
 	listener net.Listener
@@ -48,15 +46,14 @@ type Server struct {
 
 // Listen opens a port on loopback; 0 means any. The runs that people start from the pages get the options.
 func Listen(ctx context.Context, engine *roles.Engine, port int, options roles.Options) (*Server, error) {
-	repo, err := engine.Repo()
-	if err != nil {
+	if _, err := engine.Repo(); err != nil {
 		return nil, err
 	}
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
 	if err != nil {
 		return nil, fmt.Errorf("%w\nnext: centaur serve --port 0, which takes a free port", err)
 	}
-	s := &Server{engine: engine, index: index.Open(engine.W, repo), options: options, token: strings.ToLower(rand.Text()), listener: listener, ctx: ctx}
+	s := &Server{engine: engine, options: options, token: strings.ToLower(rand.Text()), listener: listener, ctx: ctx}
 	s.URL, s.routes = fmt.Sprintf("http://%s/%s/", listener.Addr(), s.token), s.newRoutes()
 	return s, nil
 }
