@@ -24,6 +24,7 @@ func TestMain(m *testing.M) {
 //	exits CODE PROGRAM ARG...   run a program, which must exit with CODE
 //	project DIR [JSON]          the same as repo, for a workspace whose agent is testdata/agent.sh; JSON adds settings
 //	await FILE                  wait until a file exists
+//	http CODE PATH [FIELD...]   ask the dashboard; see cmdHTTP
 //	repo DIR                    make DIR a repository with all its files committed, and go there
 func TestScripts(t *testing.T) {
 	folders, err := filepath.Glob("../../testdata/script/*")
@@ -51,7 +52,7 @@ func scriptParams(t *testing.T, folder string) testscript.Params {
 	return testscript.Params{
 		Dir:                 folder,
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": cmdExits, "repo": cmdRepo, "project": cmdProject, "await": cmdAwait},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": cmdExits, "repo": cmdRepo, "project": cmdProject, "await": cmdAwait, "http": cmdHTTP},
 		Setup: func(env *testscript.Env) error {
 			own, _, _ := strings.Cut(env.Getenv("PATH"), string(os.PathListSeparator))
 			home := filepath.Join(env.WorkDir, ".home")
