@@ -42,6 +42,9 @@ func (r *run) begin() error {
 		return err
 	}
 	r.adopt(d.config)
+	for _, problem := range configWarnings(r.W) {
+		r.say("warning", "", "%v", problem)
+	}
 	return r.resume(d)
 }
 
@@ -183,6 +186,13 @@ func CheckAgents(w workspace.Workspace, config workspace.Config) error {
 	return nil
 }
 
+func configWarnings(w workspace.Workspace) (warnings text.Problems) {
+	if src, err := text.Read(w.Path(workspace.ConfigFile)); err == nil {
+		_, warnings = workspace.ParseConfig(src)
+	}
+	return warnings
+}
+
 // adopt fills the options that were not given from project.json.
 func (r *run) adopt(config workspace.Config) {
 	r.Jobs = max(1, cmp.Or(r.Jobs, config.Jobs))
@@ -216,7 +226,11 @@ func (r *run) resume(d *desk) error {
 			p.Admitted, p.Question = p.Admitted && p.Question.Kind != workspace.AskGate, nil
 		}
 		p.Doing = nil
-		r.rewind(d, &p)
+		if r.rewind(d, &p); d.tasks[p.ID].Blocked != "" && p.Blocked == "" {
+			if err := r.reopen(d.plan.Item(p.ID)); err != nil {
+				return err
+			}
+		}
 		events = append(events, workspace.Event{Kind: "resumed", Task: p.ID, Progress: &p})
 	}
 	_ = r.journal.View(func(s *workspace.State) {

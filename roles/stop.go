@@ -125,7 +125,7 @@ func (r *run) tidy() error {
 	if err != nil || d.plan.Problems.Err() != nil {
 		return err
 	}
-	names := slices.Concat([]string{workspace.PlanFile, workspace.TaskFile, workspace.IssuesDir, workspace.KnowhowDir}, workspace.Notes)
+	names := slices.Concat([]string{workspace.PlanFile, workspace.TaskFile, workspace.IgnoreFile, workspace.IssuesDir, workspace.KnowhowDir}, workspace.Notes)
 	for _, p := range d.underWay() {
 		stored, _ := text.ReadOptional(r.W.Path(workspace.TaskPath(p.ID)))
 		names = append(names, workspace.TaskPath(p.ID))

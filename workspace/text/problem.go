@@ -61,9 +61,18 @@ func Nearest(word string, options []string) string {
 		if len(option) > len(word)+2 || len(word) > len(option)+2 {
 			continue
 		}
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(option)); d < least {
+		if d := slips(strings.ToLower(word), strings.ToLower(option)); d < least {
 			best, least = option, d
 		}
 	}
 	return best
+}
+
+// slips is the edit distance between two words, with two letters in each other's place counted as one.
+func slips(a, b string) int {
+	d := levenshtein.ComputeDistance(a, b)
+	if d == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+		return 1
+	}
+	return d
 }
