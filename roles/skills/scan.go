@@ -85,9 +85,10 @@ func scanSkills(w workspace.Workspace) ([]Skill, text.Problems) {
 	var readers sync.WaitGroup
 	for first, step := 0, min(len(paths), runtime.GOMAXPROCS(0)); first < step; first++ {
 		readers.Go(func() {
+			top := make([]byte, maxTop)
 			for i := first; i < len(paths); i += step {
 				if isFile(paths[i]) {
-					skills[i], problems[i] = readSkill(paths[i])
+					skills[i], problems[i] = readSkill(paths[i], top)
 				}
 			}
 		})
@@ -96,8 +97,8 @@ func scanSkills(w workspace.Workspace) ([]Skill, text.Problems) {
 	return firstOfEachName(slices.DeleteFunc(skills, func(s Skill) bool { return s.Path == "" })), slices.Concat(problems...)
 }
 
-func readSkill(path string) (Skill, text.Problems) {
-	src, err := readTop(path)
+func readSkill(path string, top []byte) (Skill, text.Problems) {
+	src, err := readTop(path, top)
 	if err != nil {
 		return Skill{}, unreadable(path, err)
 	}
@@ -111,6 +112,9 @@ func readSkill(path string) (Skill, text.Problems) {
 	if problems = append(problems, headSchema.Decode(doc, &head)...); problems != nil || strings.Trim(string(head.ForPeople), `"`) == "true" {
 		return Skill{}, problems
 	}
+	if doc.Root == nil && strings.HasPrefix(firstParagraph(body), "---\n") {
+		return Skill{}, text.Problems{doc.Problem("syntax", "the frontmatter must stand at the very top of the file, above the title")}
+	}
 	return Skill{
 		Name:        text.Line(cmp.Or(head.Name, filepath.Base(filepath.Dir(path))), maxName),
 		Kind:        "skill",
@@ -120,15 +124,14 @@ func readSkill(path string) (Skill, text.Problems) {
 	}, nil
 }
 
-// readTop returns the whole lines at the start of a file, and no more than a frontmatter that has
-// a description. The rest is for agents to read.
-func readTop(path string) (string, error) {
+// readTop returns the whole lines at the start of a file that fit into top, and no more than a
+// frontmatter that has a description. The rest is for agents to read.
+func readTop(path string, top []byte) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	top := make([]byte, maxTop)
 	n, err := f.ReadAt(top, 0)
 	if err == nil {
 		n = bytes.LastIndexByte(top, '\n') + 1

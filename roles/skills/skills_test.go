@@ -111,6 +111,13 @@ func TestListWithoutSkillsHasNoProblems(t *testing.T) {
 	}
 }
 
+func TestFrontmatterBelowATitleIsReported(t *testing.T) {
+	skills, problems := List(project(t, map[string]string{".claude/skills/a/SKILL.md": "# A\n\n---\ndescription: Edit slides.\n---\n"}))
+	if len(skills) != 0 || !strings.Contains(problems.Error(), "above the title") {
+		t.Errorf("got %v, %v", skills, problems)
+	}
+}
+
 func TestFormulas(t *testing.T) {
 	if got := (Factors{0.95, 0.88, 0.85, 0.90, 0.80}).confidence(); got != 0.885 {
 		t.Errorf("confidence %v, want 0.885", got)

@@ -79,6 +79,7 @@ func TestProblems(t *testing.T) {
 		"---\nsteps:\n  - echo a: b\n---\n":            `f:3:5: unknown key "echo a"; if this is text with a colon`,
 		"---\nsteps:\n  - a\n  - [ -f a ] && b\n---\n": `f:4:14: text follows the closing bracket`,
 		"---\nsteps:\n  - a\n  -\u00a0b\n---\n":        `f:4:4: this is not a plain space`,
+		"---\nsteps:\n  - {a: b，c: d}\n---\n":          `f:3:10: this comma is full-width`,
 		"---\nname: a: b\n---\n":                       `f:2:8: a value with a colon needs quotes`,
 	} {
 		if _, problems := read(s, src); !strings.Contains(problems.Error(), want) {

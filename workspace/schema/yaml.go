@@ -95,6 +95,7 @@ var yamlTraps = sync.OnceValue(func() []yamlTrap {
 		trap(`^[\s-]*(?:\w+:?)?([\x{a0}\x{3000}])`, "this is not a plain space; type one"),
 		trap(`([\x00-\x08\x0b-\x1f\x7f])`, "YAML allows no control character, such as a terminal's colour code; remove it"),
 		trap(`^[\s-]*(?:\w+: +)?[\[{][^"'#]*[\]}] *([^\s#,\]}])[^\]}]*$`, "text follows the closing bracket; if all of this is one value, put it in quotes"),
+		trap(`^[^"'#]*\{[^"'#]*(，)\s*\w+:`, "this comma is full-width; type , and a space"),
 		trap(`^\s*([*+]) `, "the entries of a YAML list start with -"),
 		trap(`^[^"'#]*(?:[\[,]\s*|[:-]\s+)([*@`+"`"+`%])`, "a YAML value cannot start with this character; put the value in quotes"),
 		trap(`^[^"'#]*\[[^"'#\]]*[^\s\[,"']([\[{])`, "a value with brackets or braces needs quotes inside a [list]"),

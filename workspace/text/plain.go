@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
@@ -28,11 +29,11 @@ func Plain(s string) string {
 
 // Line makes s one plain line of at most limit characters.
 func Line(s string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(Plain(s)), " "))
-	if len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
+	s = strings.Join(strings.Fields(Plain(s)), " ")
+	if utf8.RuneCountInString(s) > limit {
+		return string([]rune(s)[:limit-1]) + "…"
 	}
-	return string(runes)
+	return s
 }
 
 // Clip cuts the middle out of s so that about limit bytes remain, most of them from its end.
