@@ -191,6 +191,9 @@ func (e *Engine) rehearse(d *desk, role, id string) (job, turn, error) {
 	case !ok:
 		return j, turn{}, d.unknown(id)
 	}
+	if err := j.stoppers().Err(); err != nil { // no role would be called
+		return j, turn{}, specError{err}
+	}
 	if j, err = e.load(j); j.p.ID == "" {
 		j.p = workspace.Progress{ID: j.id, Attempt: 1}
 	}
