@@ -80,25 +80,11 @@ const pollEvery = 100 * time.Millisecond
 // Run works until all is done or nothing can go on. The error is for a fault of the config or the
 // environment; every other end, an interruption too, is a Stop.
 func (e *Engine) Run(ctx context.Context, options Options) (Stop, error) {
-	if err := e.openRepo(); err != nil {
-		return Stop{}, err
-	}
-	unlock, err := e.W.Lock()
+	r, release, err := e.occupy(options)
 	if err != nil {
 		return Stop{}, err
 	}
-	defer unlock()
-	r := &run{Engine: e, Options: options, busy: map[string]*errand{}, done: make(chan *errand)}
-	if r.local, err = machine.Open(e.W, e.repo); err != nil {
-		return Stop{}, err
-	}
-	defer r.local.Close()
-	if r.Machine == nil {
-		r.Machine = r.local
-	}
-	e.watch = r.observe
-	r.ignoresTasks = sync.OnceValue(func() bool { return len(e.repo.Own().Ignored(e.repo.Prefix+workspace.TaskPath("T"))) > 0 })
-	defer r.notifying.Wait()
+	defer release()
 	if err := r.begin(); err != nil {
 		var spec specError
 		if errors.As(err, &spec) {
@@ -110,6 +96,32 @@ func (e *Engine) Run(ctx context.Context, options Options) (Stop, error) {
 	err = r.loop(ctx)
 	stopSaving()
 	return r.end(ctx, err)
+}
+
+// occupy locks the workspace, and returns its runner.
+func (e *Engine) occupy(options Options) (r *run, release func(), err error) {
+	if err := e.openRepo(); err != nil {
+		return nil, nil, err
+	}
+	unlock, err := e.W.Lock()
+	if err != nil {
+		return nil, nil, err
+	}
+	r = &run{Engine: e, Options: options, busy: map[string]*errand{}, done: make(chan *errand)}
+	if r.local, err = machine.Open(e.W, e.repo); err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	if r.Machine == nil {
+		r.Machine = r.local
+	}
+	e.watch = r.observe
+	r.ignoresTasks = sync.OnceValue(func() bool { return len(e.repo.Own().Ignored(e.repo.Prefix+workspace.TaskPath("T"))) > 0 })
+	return r, func() {
+		r.notifying.Wait()
+		r.local.Close()
+		unlock()
+	}, nil
 }
 
 // errOutOfTime is the cause with which the budget of time ends the steps.

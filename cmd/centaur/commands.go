@@ -12,6 +12,7 @@ func commands() []*cli.Command {
 			demoCommand(),
 			initCommand(),
 			installCommand(),
+			doctorCommand(),
 			versionCommand(),
 			migrateCommand(),
 			workspaceCommand(),

@@ -22,27 +22,24 @@ func runCommand() *cli.Command {
 		Name:        "run",
 		Usage:       "work through the plan, and land each task that passes",
 		ArgsUsage:   "[FOLDER]",
-		Description: examples("centaur run", "centaur run --jobs 4 --branch night --max-cost 20 --headless", "centaur run --only T3"),
+		Description: examples("centaur run", "centaur run --jobs 4 --branch night --max-cost 20 --headless", "centaur run --only T3", "centaur run --dry-run --format mermaid"),
 		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "only", Usage: "work on just the item `ID`; may repeat"},
 			&cli.StringFlag{Name: "from-role", Usage: "start again at `ROLE`: supervisor, human_gate, worker or validator"},
 			&cli.BoolFlag{Name: "force-from-role", Hidden: true},
 			allowRootFlag(),
-		}, runFlags()...),
+		}, append(dryRunFlags(), runFlags()...)...),
 		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 0, 1); err != nil {
-				return err
-			}
-			w, err := openWorkspaceAt(c, c.Args().First())
+			w, err := workspaceToRun(c)
 			if err != nil {
-				return err
-			}
-			if err := refuseOwnRoot(c, w); err != nil {
 				return err
 			}
 			options := runOptions(c)
 			options.FromRole = strings.ToLower(c.String("from-role"))
 			options.Only = strings.FieldsFunc(strings.Join(c.StringSlice("only"), ","), func(r rune) bool { return r == ',' || r == ' ' })
+			if c.Bool("dry-run") || c.IsSet("format") {
+				return dryRun(c, w, options)
+			}
 			return runEngine(c, w, options)
 		},
 	}
@@ -74,6 +71,18 @@ func runOptions(c *cli.Context) roles.Options {
 
 func allowRootFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "allow-repo-root", Usage: "run even at the root of Centaur's own source"}
+}
+
+// workspaceToRun returns the workspace of a command that takes its folder as the only argument.
+func workspaceToRun(c *cli.Context) (workspace.Workspace, error) {
+	if err := wantArgs(c, 0, 1); err != nil {
+		return workspace.Workspace{}, err
+	}
+	w, err := openWorkspaceAt(c, c.Args().First())
+	if err != nil {
+		return w, err
+	}
+	return w, refuseOwnRoot(c, w)
 }
 
 // refuseOwnRoot keeps a person who has just cloned Centaur from setting agents on it by mistake.

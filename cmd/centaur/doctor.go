@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/cmd/centaur/console"
+	"centaur/roles"
+	"centaur/workspace"
+)
+
+func doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "doctor",
+		Usage:       "find out now whether a run will work: config, git, plan, agent, sandbox, setup and checks",
+		ArgsUsage:   "[FOLDER]",
+		Description: examples("centaur doctor", "centaur doctor --call"),
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "call", Usage: "also make one short, paid call to each agent, to test its login", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "allow-repo-root", Usage: "look even at the root of Centaur's own source", DisableDefaultText: true},
+			jsonFlag(),
+		},
+		Action: func(c *cli.Context) error {
+			w, err := workspaceToRun(c)
+			if err != nil {
+				return err
+			}
+			engine, err := roles.Open(w)
+			if err != nil {
+				return err
+			}
+			defer engine.Close()
+			progress := console.New(os.Stderr)
+			diagnosis, err := engine.Doctor(c.Context, roles.Options{Watch: func(event workspace.Event) {
+				if event.Kind == "activity" {
+					progress.Watch(event)
+				}
+			}}, c.Bool("call"))
+			progress.Close()
+			if err != nil {
+				return err
+			}
+			if err := output(c, diagnosis, func(w io.Writer) { describeDiagnosis(w, diagnosis) }); err != nil || diagnosis.Passed {
+				return err
+			}
+			return exit(exitFailed)
+		},
+	}
+}
+
+func describeDiagnosis(w io.Writer, d roles.Diagnosis) {
+	for _, f := range d.Findings {
+		if f.Next != "" && f.Next != d.Next {
+			f.Text += "\nnext: " + f.Next
+		}
+		fmt.Fprintf(w, "%-5s %-8s %s\n", f.Level, f.Topic, strings.ReplaceAll(f.Text, "\n", "\n"+strings.Repeat(" ", 17)))
+	}
+	fmt.Fprintf(w, "%s\nnext: %s\n", map[bool]string{true: "PASS", false: "FAIL"}[d.Passed], d.Next)
+}
