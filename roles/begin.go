@@ -48,6 +48,8 @@ func (r *run) begin() error {
 	return r.resume(d)
 }
 
+var errNoCommit = errors.New("the repository has no commit yet\nnext: centaur init")
+
 // Ready says what keeps commits from being made in the repository, or returns their author.
 func (e *Engine) Ready() (git.Author, error) {
 	if err := e.openRepo(); err != nil {
@@ -57,7 +59,7 @@ func (e *Engine) Ready() (git.Author, error) {
 		return git.Author{}, err
 	}
 	if _, err := e.repo.Resolve("HEAD"); err != nil {
-		return git.Author{}, errors.New("the repository has no commit yet\nnext: centaur init")
+		return git.Author{}, errNoCommit
 	}
 	return e.repo.Author()
 }

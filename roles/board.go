@@ -93,8 +93,10 @@ func backslashed(s, special string) string {
 }
 
 // inert returns a line that Markdown shows as it is, in a table too.
-func inert(s string) string {
-	return strings.NewReplacer("://", `\://`, "www.", `www\.`).Replace(backslashed(text.Line(s, 160), "\\`*_[]<>|&~$@"))
+func inert(s string) string { return inertUpTo(s, 160) }
+
+func inertUpTo(s string, limit int) string {
+	return strings.NewReplacer("://", `\://`, "www.", `www\.`).Replace(backslashed(text.Line(s, limit), "\\`*_[]<>|&~$@"))
 }
 
 // A board is the text of DASHBOARD.md.

@@ -53,7 +53,7 @@ func (r *run) call(ctx context.Context, j job, t turn, apply func(*workspace.Pro
 			}
 		}
 		outside := callErr != nil || slices.Contains([]agent.Outcome{agent.UsageLimit, agent.Transient, agent.BadKey}, called.Outcome)
-		evidence := r.evidenceOf(request, called, callErr)
+		evidence := r.evidenceOf(request, called, workspace.Span{From: j.p.Base, To: a.tree}, callErr)
 		j.p, err = r.update(workspace.Event{Kind: "called", Task: j.id, Text: said(t, a, evidence), Evidence: &evidence}, func(p *workspace.Progress) {
 			p.Usage, p.Reply = p.Usage.Plus(called.Usage), nil
 			p.Doing = slices.DeleteFunc(p.Doing, func(d workspace.Doing) bool { return d.Evidence == doing.Evidence })
@@ -177,8 +177,7 @@ func (r *run) takeDiff(a *answer, j job, writes prompts.Writes, request machine.
 		return err
 	}
 	a.tree, a.snapshot = tree, j.p.Snapshot
-	patch, err := r.patch(j.p)
-	return cmp.Or(err, r.keepFile(request.Evidence, diffFile, patch))
+	return nil
 }
 
 // said puts an answer in a line.

@@ -117,7 +117,7 @@ func (r *run) commit(tip string, layers []layer) error {
 	}
 	landing := workspace.Landing{Branch: r.branch, Old: tip, New: tip}
 	var pointer string
-	if err := r.journal.View(func(s *workspace.State) { pointer = fmt.Sprintf("%d/%s", s.Seq, s.Hash[:16]) }); err != nil {
+	if err := r.journal.View(func(s *workspace.State) { pointer = pointerTo(s.Seq, s.Hash) }); err != nil {
 		return err
 	}
 	var files []git.Change

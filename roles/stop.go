@@ -139,6 +139,8 @@ func (r *run) tidy() error {
 	return r.commitDocuments(r.branch, r.author, names)
 }
 
+const planSubject = "Update the plan\n"
+
 // commitDocuments commits the changes at or below some control files, in a commit of their own
 // so that task commits revert cleanly.
 func (e *Engine) commitDocuments(branch string, author git.Author, names []string) error {
@@ -171,7 +173,7 @@ func (e *Engine) commitDocuments(branch string, author git.Author, names []strin
 	if err != nil || tree == before {
 		return err
 	}
-	commit, err := e.repo.Commit(author, tree, tip, "Update the plan\n")
+	commit, err := e.repo.Commit(author, tree, tip, planSubject)
 	if err != nil {
 		return err
 	}

@@ -70,6 +70,9 @@ func (j job) turns() (turns []turn, err error) {
 	return turns, nil
 }
 
+// baseRefs keep the bases of tasks that stand upon unlanded ones.
+const baseRefs = "refs/centaur/bases/"
+
 // settleIn puts a task on the branch's tip, and parks it if work there would be in vain.
 func (r *run) settleIn(ctx context.Context, j job) (workspace.Progress, error) {
 	tip, err := r.tip()
@@ -89,7 +92,7 @@ func (r *run) settleIn(ctx context.Context, j job) (workspace.Progress, error) {
 	case p.Snapshot != "":
 		err = r.keepTree(&p, p.Tree, newEvidence(j.id, "merged"))
 	case p.Upon != nil:
-		err = r.repo.SetRef("refs/centaur/bases/"+j.id, p.Base)
+		err = r.repo.SetRef(baseRefs+j.id, p.Base)
 	}
 	if err != nil {
 		return p, err

@@ -87,3 +87,14 @@ func (w Workspace) lines(offset int64, mark []byte) iter.Seq2[Line, error] {
 		}
 	}
 }
+
+// Events yields the events that are as they were written, from the first.
+func (w Workspace) Events() iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		for line, err := range w.Lines(0) {
+			if event, intact := line.Event(); (intact || err != nil) && !yield(event, err) {
+				return
+			}
+		}
+	}
+}

@@ -99,7 +99,15 @@ type Evidence struct {
 	Took    time.Duration `json:"took_ns"`
 	Usage   Usage         `json:"usage,omitzero"`
 	Tools   []string      `json:"tools,omitempty"`
-	Digest  string        `json:"digest,omitempty"` // of the folder's files
+
+	Diff  Span              `json:"diff,omitzero"`   // what its patch is of
+	Files map[string]string `json:"files,omitempty"` // the hash of each file in the folder
+}
+
+// A Span names the two ends of a diff: a commit or a tree, and a tree.
+type Span struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // An Event is one line of events.jsonl. Kind and Text are for readers; the other fields change the state.

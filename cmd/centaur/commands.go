@@ -38,6 +38,8 @@ func commands() []*cli.Command {
 			showCommand(),
 			promptCommand(),
 			viewCommand(),
+			reportCommand(),
+			auditCommand(),
 			serveCommand(),
 		),
 		group("Contracts",

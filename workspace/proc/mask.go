@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	masked         = "[secret]"
+	// Masked stands in the place of a secret.
+	Masked         = "[secret]"
 	shortestSecret = 8 // a shorter value would be masked wherever it is an ordinary word or number
 )
 
@@ -81,7 +82,7 @@ func (s secrets) mask(text string) string { return string(s.replace([]byte(text)
 func (s secrets) replace(data []byte) []byte {
 	for _, secret := range s {
 		if bytes.Contains(data, secret) {
-			data = bytes.ReplaceAll(data, secret, []byte(masked))
+			data = bytes.ReplaceAll(data, secret, []byte(Masked))
 		}
 	}
 	return data

@@ -30,11 +30,11 @@ func TestSecretsAreMaskedEverywhere(t *testing.T) {
 	c.OnLine = func(l []byte) { line = string(l) }
 	r := run(t, c)
 	for _, got := range []string{r.Stdout, r.Stderr, r.Output, line, read(t, c.LogDir, "stdout"), read(t, c.LogDir, "stderr"), Mask(secret)} {
-		if !strings.Contains(got, masked) || strings.Contains(got, "hunt") {
+		if !strings.Contains(got, Masked) || strings.Contains(got, "hunt") {
 			t.Errorf("got %q", got)
 		}
 	}
-	if argv := read(t, c.LogDir, "argv"); !strings.HasSuffix(argv, masked+"\n") {
+	if argv := read(t, c.LogDir, "argv"); !strings.HasSuffix(argv, Masked+"\n") {
 		t.Errorf("argv is %q", argv)
 	}
 }
