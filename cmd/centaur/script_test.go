@@ -39,6 +39,8 @@ func TestScripts(t *testing.T) {
 	}
 }
 
+const gitConfig = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
+
 func scriptParams(t *testing.T, folder string) testscript.Params {
 	root, err := filepath.Abs("../..")
 	if err != nil {
@@ -64,14 +66,13 @@ func scriptParams(t *testing.T, folder string) testscript.Params {
 			if err := os.MkdirAll(home, 0o777); err != nil {
 				return err
 			}
-			gitConfig := "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
 			return os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o666)
 		},
 	}
 }
 
 // toolsFolder links the programs that scripts may use into a folder, so that they find no others.
-func toolsFolder(t *testing.T) string {
+func toolsFolder(t testing.TB) string {
 	dir := t.TempDir()
 	for _, name := range strings.Fields(`awk basename bash cat cc chmod cmp cp cut date dd diff dirname env false find gcc git go grep
 		head kill ln ls make mkdir mkfifo mktemp mv od printf ps pwd readlink rm sed seq setsid sh sleep sort tail tee test touch tr true uniq wc yes`) {

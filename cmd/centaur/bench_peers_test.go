@@ -1,0 +1,96 @@
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// A peer whose path is not given is skipped. Its agent is a script that changes no code, which is its best case.
+var (
+	pythonPeer  = flag.String("python", "", "a checkout of the Python Centaur, to benchmark beside")
+	ralphexPeer = flag.String("ralphex", "", "a ralphex program, to benchmark beside")
+)
+
+func megabytes(exited *os.ProcessState) float64 {
+	peak := float64(exited.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS == "linux" { // which counts kilobytes
+		peak *= 1024
+	}
+	return peak / 1e6
+}
+
+// impersonate puts a shell script on the trial's PATH.
+func (tr *trial) impersonate(name, script string) {
+	tools := strings.TrimPrefix(tr.env[0], "PATH=")
+	tr.check(os.WriteFile(filepath.Join(tools, name), []byte("#!/bin/sh\n"+script), 0o777))
+}
+
+// python returns a command of the Python Centaur.
+func (tr *trial) python(args ...string) *exec.Cmd {
+	if *pythonPeer == "" {
+		tr.Skip("no -python")
+	}
+	interpreter, err := exec.Command("python3", "-c", "import sys; print(sys.executable)").Output()
+	tr.check(err)
+	cmd := tr.command(strings.TrimSpace(string(interpreter)), append([]string{"-c", "import sys; from centaur.cli import main; sys.exit(main())"}, args...)...)
+	cmd.Env = append(cmd.Env, "PYTHONPATH="+filepath.Join(*pythonPeer, "src"))
+	return cmd
+}
+
+// runPython has the Python Centaur go through so many cycles, and returns when each ended.
+func runPython(tr *trial, cycles, secondsPerCall int) (ends []time.Time) {
+	tr.impersonate("codex", fmt.Sprintf(`read -r n <"$AGENT/count"
+echo $((n + 1)) >"$AGENT/count"
+[ "$n" -lt %d ] || exit 1
+[ %d = 0 ] || sleep %[2]d
+[ $((n %% 3)) != 0 ] || printf '# Task\n## 任务目标\nx\n## 约束边界\nx\n## 验收标准\nx\n\n---\n## Worker 反馈区\n' >TASK.md
+`, 3*cycles, secondsPerCall))
+	tr.sh(`rm -r .centaur; echo 0 >"$AGENT/count"`)
+	tr.check(tr.python("init").Run())
+	tr.sh(`sed -i.old 's/"always"/"off"/' .centaur/project.json; printf 'TASK.md\n.centaur\n' >>.gitignore; git rm -qr --cached .centaur; git add -A; git commit -qm init`)
+	run := tr.python("run", "--headless", "--allow-repo-root")
+	tr.TB.(*testing.B).ResetTimer()
+	out, _ := run.CombinedOutput() // it ends only on an error
+	for line := range strings.Lines(tr.sh("grep cycle_end .centaur/events.jsonl || true")) {
+		var event struct{ Timestamp time.Time }
+		tr.check(json.Unmarshal([]byte(line), &event))
+		ends = append(ends, event.Timestamp)
+	}
+	if len(ends) != cycles {
+		tr.Fatalf("%d cycles of %d:\n%s", len(ends), cycles, out)
+	}
+	return ends
+}
+
+// runRalphex has ralphex, with its sleep and its outside review off, go through so many tasks.
+func runRalphex(tr *trial, tasks, secondsPerCall int) {
+	if *ralphexPeer == "" {
+		tr.Skip("no -ralphex")
+	}
+	tr.impersonate("claude", fmt.Sprintf(`cat >/dev/null
+echo call >>"$AGENT/calls"
+sleep %d
+say=REVIEW_DONE
+if grep -q '\[ \]' plan.md; then
+	awk '!done && sub(/\[ \]/, "[x]") { done = 1 } 1' plan.md >"$AGENT/plan" && cp "$AGENT/plan" plan.md
+	grep -q '\[ \]' plan.md && say= || say=ALL_TASKS_DONE
+fi
+echo "{\"type\":\"assistant\",\"message\":{\"content\":[{\"type\":\"text\",\"text\":\"<<<RALPHEX:$say>>>\"}]}}"
+`, secondsPerCall))
+	tr.sh(fmt.Sprintf(`mkdir .ralphex; printf 'iteration_delay_ms = 1\nmove_plan_on_completion = false\n' >.ralphex/config
+for n in $(seq %d); do printf '### Task %%d: Part\n- [ ] write it\n\n' $n; done >plan.md; git add -A; git commit -qm plan`, tasks))
+	b := tr.TB.(*testing.B)
+	b.ResetTimer()
+	tr.must(*ralphexPeer, "--external-review-tool=none", "plan.md")
+	b.StopTimer()
+	b.ReportMetric(float64(strings.Count(tr.sh(`cat "$AGENT/calls"`), "call")), "calls")
+}
