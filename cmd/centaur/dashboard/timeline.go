@@ -87,7 +87,7 @@ func (t *timeline) draw(events []workspace.Event, begin, end time.Time) {
 }
 
 func stepKind(e workspace.Evidence) string {
-	if e.Outcome != "answered" && e.Outcome != "passed" {
+	if e.Outcome != "answered" && e.Outcome != "passed" && e.Outcome != "interrupted" {
 		return "failed"
 	}
 	return roleKind(e.Role, e.Agent)

@@ -52,9 +52,11 @@ function morph(node, fresh) {
   dropText();
 }
 
-/** @returns {Map<string, DOMPoint>} where each card and question is on the page */
+const deciding = ".question, #run, #stop";
+
+/** @returns {Map<string, DOMPoint>} where each card and each thing to decide is on the page */
 function places() {
-  return new Map([...app.querySelectorAll(".card[id], .question")].map((card) => {
+  return new Map([...app.querySelectorAll(`.card[id], ${deciding}`)].map((card) => {
     const { x, y } = card.getBoundingClientRect();
     return [card.id, new DOMPoint(x + scrollX, y + scrollY)];
   }));
@@ -71,8 +73,8 @@ function show(page) {
     const element = /** @type {HTMLElement} */ (document.getElementById(id));
     const was = before.get(id);
     if (was && Math.hypot(was.x - now.x, was.y - now.y) < 1) continue;
-    if (element.matches(".question")) {
-      // A click that was meant for what stood here a moment ago must not approve it.
+    if (element.matches(deciding)) {
+      // A click that was meant for what stood here a moment ago must not approve, start or stop anything.
       element.animate({ pointerEvents: ["none", "none"] }, 700);
     } else if (was && !matchMedia("(prefers-reduced-motion)").matches) {
       element.animate({ translate: [`${was.x - now.x}px ${was.y - now.y}px`, "0 0"] }, { duration: 260, easing: "ease-out" });
