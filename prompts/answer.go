@@ -100,6 +100,14 @@ func ParseAnswer(role Role, output string) (Answer, error) {
 	return answer, nil
 }
 
+// Prose returns what an output says before its last result line.
+func Prose(output string) string {
+	if starts := resultStart().FindAllStringSubmatchIndex(output, -1); starts != nil {
+		output = output[:starts[len(starts)-1][3]]
+	}
+	return strings.TrimSpace(output)
+}
+
 func malformed(why string) error { return fmt.Errorf("the %s line is malformed: %s", resultTag, why) }
 
 // keepKeys filters the keys and values of a mapping.

@@ -136,7 +136,7 @@ func (r *run) lintAll(d *desk) error {
 			return err
 		}
 		if ok {
-			problems = append(problems, j.stoppers()...)
+			problems = slices.Concat(problems, j.stoppers(), r.uncastable(j))
 		}
 	}
 	if err := problems.Err(); err != nil {
@@ -197,7 +197,7 @@ func configWarnings(w workspace.Workspace) (warnings text.Problems) {
 
 // adopt fills the options that were not given from project.json.
 func (r *run) adopt(config workspace.Config) {
-	r.Jobs = max(1, cmp.Or(r.Jobs, config.Jobs))
+	r.Jobs, r.jobsGiven = max(1, cmp.Or(r.Jobs, config.Jobs)), r.Jobs+config.Jobs > 0
 	r.checkSlots = make(chan struct{}, cmp.Or(config.CheckJobs, r.Jobs))
 	r.Budget = workspace.Budget{
 		MaxCost: cmp.Or(r.Budget.MaxCost, config.MaxCost), MaxTokens: cmp.Or(r.Budget.MaxTokens, config.MaxTokens),

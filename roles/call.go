@@ -94,7 +94,7 @@ func (r *run) request(ctx context.Context, j job, t turn, cast workspace.Casting
 	request := machine.Call{
 		Place: at, Agent: cast.Agent, Model: cast.Model, Role: t.role.Name, Attempt: cmp.Or(t.attempt, j.p.Attempt), Prompt: brief.Text,
 		ReadOnly:   t.role.Writes == prompts.Nothing,
-		OnActivity: func(line string) { r.say("activity", j.id, "%s", line) },
+		OnActivity: r.reporter(j, at.Evidence),
 	}
 	request.Key = callKey(j, t, request)
 	if self, unknown := os.Executable(); j.config.AttachMCP && unknown == nil {

@@ -66,10 +66,13 @@ func (o *round) play() error {
 	if err := o.planAhead(); err != nil || o.PlanOnly {
 		return err
 	}
-	if err := o.continueTasks(); err != nil || o.handFirst() || o.redBase {
+	if err := o.continueTasks(); err != nil {
 		return err
 	}
-	return o.beginItems()
+	if err := o.beginItems(o.sideItems(), true); err != nil || o.handFirst() || o.redBase {
+		return err
+	}
+	return o.beginItems(o.order(), false)
 }
 
 // handFirst reports whether a hand-written task has yet to run, before the plan.
@@ -125,7 +128,7 @@ func (o *round) mind(id string, e *errand) {
 	case e.step == Land:
 	case j.p.Restart && len(j.p.Messages) > len(e.jobs[at].p.Messages): // a step that began with the message goes on
 		e.cancel(errRestart)
-	case j.p.Blocked != "" && j.p.Doing != nil, o.undermined(j.p):
+	case j.p.Blocked != "" && j.p.Doing != nil, o.undermined(j.p), o.dropped(id):
 		e.cancel(nil)
 	}
 }
@@ -146,17 +149,17 @@ func (o *round) continueTasks() error {
 			return err
 		}
 	}
-	if batch := o.landing; batch != nil && o.count(Land) == 0 {
+	if batch := o.landing; batch != nil && o.count(Land) == 0 && (!o.config.InPlace() || len(o.busy) == 0) {
 		o.start(o.ctx, Land, func(ctx context.Context) error { return o.land(ctx, batch) }, batch...)
 	}
 	return nil
 }
 
 // beginItems starts open items while there are free jobs, longest remaining path first.
-func (o *round) beginItems() error {
+func (o *round) beginItems(items []*plan.Item, aside bool) error {
 	tried := 0
-	for _, item := range o.order() {
-		if o.free() <= o.count(Land) || tried == lookahead {
+	for _, item := range items {
+		if o.free(aside) <= o.count(Land) || tried == lookahead {
 			break
 		}
 		if _, begun := o.tasks[item.ID]; begun || !o.wanted(item) || o.unplanned(item) {
@@ -212,7 +215,7 @@ func (o *round) launch(j job, step Step) error {
 			o.landing = append(o.landing, j)
 		}
 		return nil
-	case o.free() <= 0, fresh && (o.redBase || o.overTasks()), (step == Call || step == Supervise || step == Gate) && o.overBudget():
+	case o.free(o.aside(j.item)) <= 0, fresh && (o.redBase && !j.onlyAnswers() || o.overTasks()), (step == Call || step == Supervise || step == Gate) && o.overBudget():
 		return nil
 	case step == Gate:
 		admitted, err := o.gate(j)
@@ -279,22 +282,6 @@ func (r *run) count(step Step) int {
 		}
 	}
 	return len(seen)
-}
-
-// free returns how many jobs are not taken by a step, or by a person who plays a role.
-func (o *round) free() int {
-	n := o.Jobs
-	for _, e := range o.busy {
-		if e.step != Land {
-			n--
-		}
-	}
-	for id, p := range o.tasks {
-		if p.Question != nil && p.Question.Kind == workspace.AskManual && o.chosen(o.desk, id) && o.live(id) {
-			n--
-		}
-	}
-	return n
 }
 
 // crowded reports whether another task holds a part of the job's scope. Those that it stands upon

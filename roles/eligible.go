@@ -18,6 +18,9 @@ func (r *run) chosen(d *desk, id string) bool {
 
 // picks reports whether --only leaves an item in, by its own id or a parent's.
 func (r *run) picks(item *plan.Item) bool {
+	if r.Delegated && isDelegated(item) {
+		return true
+	}
 	for ; item != nil; item = item.Parent {
 		if slices.ContainsFunc(r.Only, func(id string) bool { return strings.EqualFold(id, item.ID) }) {
 			return true
@@ -46,6 +49,12 @@ func field(item *plan.Item, key string) string {
 func (d *desk) live(id string) bool {
 	_, ok, err := d.job(id)
 	return ok || err != nil || id == planningID || d.tasks[id].Execution == ""
+}
+
+// dropped reports whether a person has dropped the item with an id.
+func (d *desk) dropped(id string) bool {
+	item := d.plan.Item(id)
+	return item != nil && item.Mark == plan.Dropped && !d.live(id)
 }
 
 // waitsFor returns the unfinished items that an item must follow. --only waives mere order, but not `after`.

@@ -84,6 +84,11 @@ func (j *job) grant(paths []string) {
 	}
 }
 
+// onlyAnswers reports whether the task has no role that writes code, and may change nothing. The project's checks say nothing of it.
+func (j job) onlyAnswers() bool {
+	return j.task.Unit == contract.TextExact && j.stages != nil && j.writer(len(j.stages)) < 0
+}
+
 func (j job) chainName() string { return cmp.Or(j.task.Chain, j.config.Quality) }
 
 // load reads the job's chain, and evaluates its conditions against the diff so far.
@@ -92,7 +97,7 @@ func (e *Engine) load(j job) (job, error) {
 	if err != nil {
 		return j, specError{err}
 	}
-	j.facts = facts{maxAttempts: j.config.MaxAttempts, rescuable: j.source == ""}
+	j.facts = facts{maxAttempts: j.config.MaxAttempts, rescuable: j.source == "" && !isDelegated(j.item)}
 	for _, step := range chain.Steps {
 		s := stage{ask: step.Ask, onFail: step.OnFail, retries: step.Retries, skip: !e.holds(step.When, j)}
 		for _, name := range step.Roles {

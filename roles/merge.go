@@ -81,7 +81,7 @@ func (r *run) mergePlan(j job, ours string) (merged plan.Merged, err error) {
 			problems = append(problems, touched.task.Problem("chain", errors.Unwrap(err).Error()))
 		}
 	}
-	if len(result.plan.Items) == 0 && j.id == planningID {
+	if unwritten(result.plan) && j.id == planningID {
 		problems = append(problems, text.Problem{File: workspace.PlanFile, Line: 1, Col: 1, Rule: "plan", Message: "the plan has no item; write each as `- [ ] T1: title`"})
 	}
 	return merged, problems.Err()

@@ -28,7 +28,7 @@ func (e *Engine) brief(ctx context.Context, j job, t turn) (b briefing, err erro
 	p := j.p
 	in := prompts.Input{
 		Task: j.task, ProjectChecks: j.config.Checks, AlwaysAllowed: j.config.AlwaysAllowed, Ask: t.ask,
-		Attempt: p.Attempt, Messages: p.Messages, Planning: t.planning, Candidacy: t.candidacy,
+		Attempt: p.Attempt, Messages: p.Messages, Planning: t.planning, Candidacy: t.candidacy, Handoffs: j.teammates(),
 	}
 	for _, h := range p.Handoffs {
 		in.Handoffs = append(in.Handoffs, prompts.Handoff{Role: h.Role, Text: h.Text})

@@ -15,7 +15,7 @@ import (
 
 func confined(config workspace.Config) bool {
 	_, ok := proc.Confinement()
-	return ok && config.Isolation != "none"
+	return ok && !config.InPlace()
 }
 
 // rules digests project.json, the roles, the chains and the contracts, but nothing that the engine writes.

@@ -25,6 +25,8 @@ type Options struct {
 	Yes      bool // answer the questions that need no person
 	PlanOnly bool // call the supervisor and nobody else
 
+	Delegated bool // take up every delegated task, whatever Only says
+
 	// Watch gets each event, and also passing ones of the kinds "activity" and "warning", from any goroutine.
 	Watch func(workspace.Event)
 	// Ask puts the open questions to a person when there is nothing else to do, and reports whether
@@ -47,6 +49,8 @@ type run struct {
 	local  *machine.Local
 	author git.Author
 	branch string
+
+	jobsGiven bool // by a flag or project.json
 
 	// These belong to the dispatcher.
 	busy    map[string]*errand // by task; a landing stands under each of its tasks

@@ -39,7 +39,7 @@ func (d *desk) planningTurn(wanted func(*plan.Item) bool, jobs int) (job, turn, 
 		return j, turn{}, specError{err}
 	}
 	t := turn{role: role, planning: d.planning(j.p, jobs)}
-	t.planning.NoPlan, t.planning.NoChecks = len(d.plan.Items) == 0, len(d.config.Checks) == 0
+	t.planning.NoPlan, t.planning.NoChecks = unwritten(d.plan), len(d.config.Checks) == 0
 	for _, item := range d.plan.Items {
 		if item.Mark == plan.Open && len(item.Children) == 0 && wanted(item) && d.unplanned(item) {
 			t.asked, t.planning.Bare = append(t.asked, item.ID), append(t.planning.Bare, item.ID+": "+item.Title)
@@ -51,7 +51,7 @@ func (d *desk) planningTurn(wanted func(*plan.Item) bool, jobs int) (job, turn, 
 
 // needsPlanning reports whether the supervisor has anything to decide about the whole plan.
 func (o *round) needsPlanning() bool {
-	return o.replan || o.tasks[planningID].Draft != nil || len(o.desk.plan.Items) == 0 && !o.hand && o.proposal() != "" && len(o.Only) == 0 ||
+	return o.replan || o.tasks[planningID].Draft != nil || unwritten(o.desk.plan) && !o.hand && o.proposal() != "" && len(o.Only) == 0 ||
 		slices.ContainsFunc(o.order(), func(item *plan.Item) bool { return o.wanted(item) && o.unplanned(item) })
 }
 
@@ -75,7 +75,7 @@ func (o *round) planAhead() error {
 		o.replan = false
 		o.start(o.ctx, Merge, func(ctx context.Context) error { return o.merge(ctx, j) }, j)
 		return errStale
-	case p.Question != nil, p.Blocked != "" && p.Contract == j.hash, o.free() <= 0, o.overBudget():
+	case p.Question != nil, p.Blocked != "" && p.Contract == j.hash, o.free(false) <= 0, o.overBudget():
 		return nil
 	}
 	o.start(o.ctx, Supervise, func(ctx context.Context) error { return o.planAll(ctx, j, t) }, j)

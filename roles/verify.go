@@ -67,6 +67,9 @@ func (r *run) checking(j job, what string) error {
 // verification returns what judges a tree against a task, with the checks that specs add for its diff.
 func (r *run) verification(j job, base, tree string) (v contract.Verification, err error) {
 	v = contract.Verification{Repo: r.repo, Workspace: r.W, Config: j.config, Task: j.task, Tree: tree, Holdout: true, Run: r.runner(j, base)}
+	if j.onlyAnswers() {
+		v.Config.Checks = nil
+	}
 	if v.Base, err = r.repo.TreeOf(base); err != nil || tree == "" {
 		return v, err
 	}

@@ -52,6 +52,9 @@ type Config struct {
 	Links         []Link        `json:"links,omitempty"`
 }
 
+// InPlace reports whether steps run in the workspace itself.
+func (c Config) InPlace() bool { return c.Isolation == "none" }
+
 // DefaultConfig is what an empty project.json means.
 func DefaultConfig() Config {
 	return Config{
@@ -65,7 +68,6 @@ func DefaultConfig() Config {
 		CallTimeout:      Duration(60 * time.Minute),
 		IdleTimeout:      Duration(20 * time.Minute),
 		CheckTimeout:     Duration(30 * time.Minute),
-		Jobs:             1,
 		Isolation:        "tree",
 	}
 }

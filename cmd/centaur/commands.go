@@ -22,6 +22,7 @@ func commands() []*cli.Command {
 			runCommand(),
 			planCommand(),
 			doCommand(),
+			delegateCommand(),
 			importCommand(),
 		),
 		group("Deciding",

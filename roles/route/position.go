@@ -80,7 +80,7 @@ func auditTitle(section string) string {
 
 // finishedMilestone returns the first section whose items are finished, and which has no audit.
 func finishedMilestone(p *plan.Plan) (section string, found bool) {
-	excluded, titles := map[string]bool{requestsSection: true, "Issues": true}, map[string]bool{}
+	excluded, titles := map[string]bool{requestsSection: true, "Issues": true, "Delegated": true}, map[string]bool{}
 	for _, item := range p.Items {
 		titles[item.Title] = true
 		excluded[item.Section] = excluded[item.Section] || !item.Mark.Finished()

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/cmd/centaur/console"
+	"centaur/roles"
+)
+
+func delegateCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "delegate",
+		Usage:     "ask one agent for an answer or a change, whether or not a run is live",
+		ArgsUsage: "REQUEST",
+		Description: examples(`centaur delegate --agent gemini "where are sessions expired?"`,
+			`centaur delegate --agent codex --write --async --after D1 "make that configurable"`),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "agent", Usage: "the agent's `NAME`", DefaultText: "the project's"},
+			&cli.BoolFlag{Name: "write", Usage: "let it change files, and land the change if it passes"},
+			&cli.StringSliceFlag{Name: "files", Usage: "with --write, the `PATHS` that it may change; may repeat", DefaultText: "all"},
+			&cli.StringSliceFlag{Name: "check", Usage: "a `COMMAND` that must pass; may repeat"},
+			&cli.StringSliceFlag{Name: "after", Usage: "start once the task `ID` has landed, with its report; may repeat"},
+			&cli.BoolFlag{Name: "async", Usage: "print its id and return at once"},
+			allowRootFlag(), jsonFlag(),
+		},
+		Action: withEngine(1, math.MaxInt, delegate),
+		Subcommands: []*cli.Command{
+			delegateStatusCommand(), delegateTailCommand(),
+			{
+				Name: "cancel", Usage: "drop a delegated task and those that wait for it; its work is kept", ArgsUsage: "ID",
+				Description: examples("centaur delegate cancel D1"), Flags: []cli.Flag{jsonFlag()},
+				Action: deciding(1, 1, func(c *cli.Context, engine *roles.Engine) (roles.Decision, error) {
+					return engine.Cancel(c.Args().First())
+				}),
+			},
+			{
+				Name: pursueName, Hidden: true, ArgsUsage: "ID", Description: examples("centaur delegate " + pursueName + " D1"),
+				Action: withEngine(1, 1, func(c *cli.Context, engine *roles.Engine) error {
+					stop, err := engine.Pursue(c.Context, c.Args().First(), roles.Options{Delegated: true})
+					fmt.Fprintln(c.App.Writer, stop.Reason)
+					return err
+				}),
+			},
+		},
+	}
+}
+
+// pursueName is that of the command which --async leaves running.
+const pursueName = "in-background"
+
+func delegate(c *cli.Context, engine *roles.Engine) error {
+	if err := refuseOwnRoot(c, engine.W); err != nil {
+		return err
+	}
+	id, err := engine.Delegate(roles.Request{
+		Text: strings.Join(c.Args().Slice(), " "), Agent: c.String("agent"), Write: c.Bool("write"),
+		Files: c.StringSlice("files"), Checks: c.StringSlice("check"), After: c.StringSlice("after"),
+	})
+	if err != nil {
+		return err
+	}
+	if c.Bool("async") {
+		if err := detach(engine, id); err != nil {
+			return fmt.Errorf("%w\nnext: centaur run --only %s", err, id)
+		}
+		begun := roles.Decision{ID: id, Text: id + " is delegated", Next: "centaur delegate tail " + id}
+		return output(c, begun, func(w io.Writer) { fmt.Fprintf(w, "%s\nnext: %s\n", begun.Text, begun.Next) })
+	}
+	progress := console.New(os.Stderr)
+	stop, err := engine.Pursue(c.Context, id, roles.Options{Watch: progress.Watch})
+	if progress.Close(); err != nil && c.Err() == nil {
+		return err
+	}
+	return concludeDelegation(c, engine, id, stop)
+}
+
+// detach starts a process that outlives this one and its terminal, and sees a task to its end.
+func detach(engine *roles.Engine, id string) error {
+	self, err := os.Executable()
+	log, logErr := engine.PursuitLog(id)
+	if err = cmp.Or(err, logErr); err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd := exec.Command(self, "delegate", pursueName, "--workspace", engine.W.Dir, id)
+	cmd.Args[0], cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = os.Args[0], log, log, &syscall.SysProcAttr{Setsid: true}
+	return cmd.Start()
+}
+
+// concludeDelegation prints a delegated task's answer and exits as its state says. stop is that of this command's own run, if any.
+func concludeDelegation(c *cli.Context, engine *roles.Engine, id string, stop roles.Stop) error {
+	d, err := engine.Delegation(id)
+	if err != nil {
+		return err
+	}
+	code := exit(exitWaiting)
+	switch d.State {
+	case roles.StateDone:
+		return printDelegation(c, d)
+	case roles.StateBlocked, roles.StateDropped:
+		code = exitFailed
+	case roles.StateOpen:
+		code, d.Why = cmp.Or(exit(stop.Code), code), cmp.Or(stop.Reason, d.Why)
+	}
+	return errors.Join(printDelegation(c, d), code)
+}

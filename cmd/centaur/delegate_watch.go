@@ -1,0 +1,88 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"centaur/cmd/centaur/console"
+	"centaur/roles"
+	"centaur/workspace"
+	"centaur/workspace/text"
+)
+
+func delegateStatusCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "status",
+		Usage:       "list the delegated tasks, or show one with its answer",
+		ArgsUsage:   "[ID]",
+		Description: examples("centaur delegate status", "centaur delegate status D1"),
+		Flags:       []cli.Flag{jsonFlag()},
+		Action: withEngine(0, 1, func(c *cli.Context, engine *roles.Engine) error {
+			if c.NArg() == 1 {
+				d, err := engine.Delegation(c.Args().First())
+				if err != nil {
+					return err
+				}
+				return output(c, d, func(w io.Writer) { fmt.Fprint(w, paragraph(d.Answer), standing(d)) })
+			}
+			tasks, err := engine.Delegations()
+			if err != nil {
+				return err
+			}
+			return output(c, tasks, func(out io.Writer) {
+				w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+				for _, task := range tasks {
+					fmt.Fprintf(w, "%s\t%s\t%s%s\n", task.ID, task.State, text.Line(task.Title, 80), console.Aside(task))
+				}
+				if w.Flush(); len(tasks) == 0 {
+					fmt.Fprintln(out, "nothing was delegated")
+				}
+			})
+		}),
+	}
+}
+
+func delegateTailCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "tail",
+		Usage:       "follow a delegated task to its end, and print its answer",
+		ArgsUsage:   "ID",
+		Description: examples("centaur delegate tail D1"),
+		Flags:       []cli.Flag{jsonFlag()},
+		Action: withEngine(1, 1, func(c *cli.Context, engine *roles.Engine) error {
+			err := engine.Tail(c.Context, c.Args().First(), func(e workspace.Event) {
+				if e.Kind == "activity" {
+					fmt.Fprintf(c.App.ErrWriter, "%18s %s\n", "", text.Line(e.Text, 200))
+				} else if e.Text != "" {
+					fmt.Fprintf(c.App.ErrWriter, "%s %-9s %s\n", e.Time.Local().Format(time.TimeOnly), e.Kind, text.Line(e.Text, 200))
+				}
+			})
+			if err != nil {
+				return err
+			}
+			return concludeDelegation(c, engine, c.Args().First(), roles.Stop{})
+		}),
+	}
+}
+
+// printDelegation leaves stdout to the answer, so that it can be piped.
+func printDelegation(c *cli.Context, d roles.Delegation) error {
+	err := output(c, d, func(w io.Writer) { fmt.Fprint(w, paragraph(d.Answer)) })
+	fmt.Fprint(c.App.ErrWriter, text.Plain(standing(d)))
+	return err
+}
+
+func standing(d roles.Delegation) string {
+	said := fmt.Sprintf("%s is %s%s\n", d.ID, d.State, console.Aside(d.Task))
+	if d.Question != nil {
+		said += d.Question.String() + "\n"
+	}
+	return said + "next: " + d.Next + "\n"
+}
+
+func paragraph(s string) string { return strings.TrimPrefix(strings.TrimSpace(s)+"\n", "\n") }

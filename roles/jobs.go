@@ -1,0 +1,46 @@
+package roles
+
+import (
+	"slices"
+
+	"centaur/workspace"
+	"centaur/workspace/plan"
+)
+
+// How many steps run at once.
+
+// sideJobs is how many steps may run beside the run's own jobs.
+const sideJobs = 4
+
+// aside reports whether an item runs beside the run's jobs: a delegated one does, and so
+// does a team's, unless a person has said how many jobs there are.
+func (o *round) aside(item *plan.Item) bool {
+	return !o.config.InPlace() && (isDelegated(item) || !o.jobsGiven && isTeam(item) && !o.handFirst())
+}
+
+// free returns how many of the run's jobs, or of those beside them, are not taken by a step
+// or by a person who plays a role. The workspace itself has room for one step, a landing included.
+func (o *round) free(aside bool) int {
+	n := o.Jobs
+	if aside {
+		n = sideJobs
+	} else if o.config.InPlace() {
+		n = 1 - o.count(Land)
+	}
+	for id, e := range o.busy {
+		if e.step != Land && o.aside(o.desk.plan.Item(id)) == aside {
+			n--
+		}
+	}
+	for id, p := range o.tasks {
+		if p.Question != nil && p.Question.Kind == workspace.AskManual && o.aside(o.desk.plan.Item(id)) == aside && o.chosen(o.desk, id) && o.live(id) {
+			n--
+		}
+	}
+	return n
+}
+
+// sideItems returns the open items that run beside the run's jobs.
+func (o *round) sideItems() []*plan.Item {
+	return slices.DeleteFunc(slices.Clone(o.order()), func(item *plan.Item) bool { return !o.aside(item) })
+}
