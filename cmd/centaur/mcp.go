@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/urfave/cli/v2"
 
 	"centaur/cmd/centaur/mcp"
@@ -14,7 +16,8 @@ func mcpCommand() *cli.Command {
 		Description: "An MCP client starts this command; `centaur install` sets one up.\n\n" + examples("centaur mcp --workspace ~/project"),
 		Flags:       []cli.Flag{switchFlag("attached", "offer only tools that change nothing, and answer for the files in the current folder")},
 		Action: withEngine(0, 0, func(c *cli.Context, engine *roles.Engine) error {
-			return mcp.Serve(c.Context, engine, version(), c.Bool("attached"))
+			// A role's agent also starts the server that the project's own settings name.
+			return mcp.Serve(c.Context, engine, version(), c.Bool("attached") || os.Getenv("CENTAUR_ROLE") != "")
 		}),
 	}
 }

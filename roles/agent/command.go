@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"centaur/workspace"
@@ -22,14 +23,14 @@ const (
 // runCommand calls a program whose stdout is its answer.
 func runCommand(ctx context.Context, call Call, argv []string) (Result, error) {
 	var resultLine string
-	var reported time.Time
+	activity := throttle{report: call.report}
+	defer activity.stop()
 	call.Proc.Argv = argv
 	call.Proc.OnLine = func(line []byte) {
 		if rest, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte(resultMarker)); ok && json.Valid(rest) {
 			resultLine = strings.ToValidUTF8(string(line), "\uFFFD")
-		} else if call.OnActivity != nil && time.Since(reported) > activityGap {
-			reported = time.Now()
-			call.report(string(line))
+		} else if call.OnActivity != nil {
+			activity.offer(line)
 		}
 	}
 	ran, err := proc.Run(ctx, call.Proc)
@@ -48,6 +49,45 @@ func runCommand(ctx context.Context, call Call, argv []string) (Result, error) {
 		result.Detail = exitDetail(ran)
 	}
 	return result, nil
+}
+
+// A throttle reports at most one line in each activityGap, and always the last of a burst.
+type throttle struct {
+	report func(string)
+
+	mu      sync.Mutex
+	held    []byte
+	resting *time.Timer // nil if a line may go at once
+}
+
+func (t *throttle) offer(line []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(bytes.TrimSpace(line)) > 0 {
+		t.held = append(t.held[:0], line...)
+	}
+	if t.resting == nil {
+		t.release()
+	}
+}
+
+func (t *throttle) release() {
+	if t.resting = nil; len(t.held) == 0 {
+		return
+	}
+	t.report(string(t.held))
+	t.held, t.resting = t.held[:0], time.AfterFunc(activityGap, func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.release()
+	})
+}
+
+// stop drops a line that is held, since nothing may be reported after the call.
+func (t *throttle) stop() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.held = nil
 }
 
 // replayScript applies the patch $1, if there is one, and prints the answer $2. A patch's paths

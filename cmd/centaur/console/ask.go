@@ -1,7 +1,6 @@
 package console
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"centaur/roles"
 	"centaur/workspace"
 	"centaur/workspace/text"
@@ -19,77 +20,104 @@ import (
 // A Gate puts a run's questions to the person at the terminal.
 type Gate struct {
 	Engine  *roles.Engine
-	skipped []string    // the hashes of the questions that they have passed over
-	typed   chan string // the line that is being read, if one is
-	input   *bufio.Reader
+	skipped []string // the hashes of the questions that they have passed over
 }
 
-// Ask shows the first question that was not skipped, and reports whether the run should go on.
+// What becomes of the run after a question.
+type outcome int
+
+const (
+	answered outcome = iota // or skipped
+	changed                 // the questions may be others now
+	quit
+)
+
+// Ask puts the questions that were not skipped, and reports whether the run should go on. It asks about
+// all the tasks at their gates, so that they can run side by side. Any other answer may change the rest.
 func (g *Gate) Ask(ctx context.Context, questions []roles.Question) (bool, error) {
-	at := slices.IndexFunc(questions, func(q roles.Question) bool {
-		return q.Kind != workspace.AskManual && !slices.Contains(g.skipped, q.Hash)
+	questions = slices.DeleteFunc(slices.Clone(questions), func(q roles.Question) bool {
+		return q.Kind == workspace.AskManual || slices.Contains(g.skipped, q.Hash)
 	})
-	if at < 0 {
-		return false, nil
+	for i, q := range questions {
+		if i > 0 && (q.Kind != workspace.AskGate || questions[0].Kind != workspace.AskGate) {
+			break
+		}
+		if then := g.put(ctx, q); then != answered {
+			return then != quit, nil
+		}
 	}
-	q := questions[at]
+	return len(questions) > 0, nil
+}
+
+func (g *Gate) put(ctx context.Context, q roles.Question) outcome {
 	choices := "[g]o, [e]dit, [s]kip, [q]uit"
 	if q.File == "" {
 		choices = "[g]o, [s]kip, [q]uit"
 	}
+	for typed(0) { // what was typed before the question was shown is no answer to it
+		if _, more := readLine(); !more {
+			return quit
+		}
+	}
 	fmt.Fprintf(os.Stderr, "\n%s\n", text.Plain(q.String()))
 	for {
 		fmt.Fprintf(os.Stderr, "%s? ", choices)
-		answer, open := g.read(ctx, q)
-		switch {
-		case !open: // it was decided elsewhere
-			fmt.Fprintln(os.Stderr)
-			return true, nil
+		switch answer, open := g.read(ctx, q); {
+		case !open:
+			fmt.Fprintln(os.Stderr, "(answered elsewhere)")
+			return changed
 		case slices.Contains([]string{"g", "go", "y", "yes"}, answer):
 			if _, err := g.Engine.Approve(q.ID, q.Hash); err != nil {
 				fmt.Fprintln(os.Stderr, text.Plain(err.Error()))
+				return changed
 			}
-			return true, nil
+			return answered
 		case (answer == "e" || answer == "edit") && q.File != "":
-			return true, edit(g.Engine.W.Path(q.File))
+			if err := edit(g.Engine.W.Path(q.File)); err != nil {
+				fmt.Fprintln(os.Stderr, text.Plain(err.Error()))
+			}
+			return changed
 		case answer == "s" || answer == "skip":
 			g.skipped = append(g.skipped, q.Hash)
-			return true, nil
+			return answered
 		case answer == "q" || answer == "quit":
-			return false, nil
+			return quit
 		}
 	}
 }
 
 // read waits for a line, for as long as the question stays open. The end of the input means quit.
 func (g *Gate) read(ctx context.Context, q roles.Question) (answer string, open bool) {
-	if g.input == nil {
-		g.input = bufio.NewReader(os.Stdin)
-	}
-	if g.typed == nil {
-		g.typed = make(chan string, 1)
-		go func(typed chan string) {
-			line, err := g.input.ReadString('\n')
-			if err != nil {
-				line = "q"
+	for ctx.Err() == nil {
+		if typed(200 * time.Millisecond) {
+			if line, more := readLine(); more {
+				return strings.ToLower(strings.TrimSpace(line)), true
 			}
-			typed <- strings.ToLower(strings.TrimSpace(line))
-		}(g.typed)
-	}
-	for {
-		select {
-		case answer = <-g.typed:
-			g.typed = nil
-			return answer, true
-		case <-ctx.Done():
-			return "q", true
-		case <-time.After(500 * time.Millisecond):
-			status, err := g.Engine.Status()
-			if err == nil && !slices.ContainsFunc(status.Questions, func(other roles.Question) bool { return other.Hash == q.Hash }) {
-				return "", false
-			}
+			break
+		}
+		status, err := g.Engine.Status()
+		if err == nil && !slices.ContainsFunc(status.Questions, func(other roles.Question) bool { return other.Hash == q.Hash }) {
+			return "", false
 		}
 	}
+	fmt.Fprintln(os.Stderr)
+	return "q", true
+}
+
+// typed waits a while for the terminal to have a line. No read is ever left pending,
+// which would take the answer to a later question, or an editor's keys.
+func typed(within time.Duration) bool {
+	var stdin unix.FdSet
+	stdin.Set(unix.Stdin)
+	ready, _ := unix.Select(unix.Stdin+1, &stdin, nil, nil, new(unix.NsecToTimeval(within.Nanoseconds())))
+	return ready > 0
+}
+
+// readLine relies on a terminal giving one line to each read.
+func readLine() (line string, more bool) {
+	buffer := make([]byte, 4096)
+	n, err := os.Stdin.Read(buffer)
+	return string(buffer[:n]), err == nil
 }
 
 func edit(file string) error {

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
-	"golang.org/x/text/width"
 
 	"centaur/workspace"
 	"centaur/workspace/text"
@@ -148,22 +148,10 @@ func (c *Console) draw(line string) {
 	if columns, rows, err := term.GetSize(int(c.out.Fd())); c.terminal && err == nil {
 		for _, task := range slices.Sorted(maps.Keys(c.live))[:max(0, min(len(c.live), rows-2))] {
 			a := c.live[task]
-			b.WriteString(c.paint("36", fit(fmt.Sprintf("%s %-4s ▸ %s  %s", clock(time.Since(a.since)), task, text.Line(a.step, 80), text.Line(a.detail, 200)), columns-1)) + "\n")
+			live := fmt.Sprintf("%5s %-4s %s, %s  %s", "▸", task, text.Line(a.step, 80), strings.TrimSpace(clock(time.Since(a.since))), text.Line(a.detail, 200))
+			b.WriteString(c.paint("36", ansi.Truncate(live, columns-1, "…")) + "\n") // a line that wrapped could not be erased
 			c.drawn++
 		}
 	}
 	_, _ = io.WriteString(c.out, b.String())
-}
-
-// fit cuts a line to a number of columns, so that it does not wrap.
-func fit(line string, columns int) string {
-	for i, r := range line {
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			columns--
-		}
-		if columns--; columns < 0 {
-			return line[:i]
-		}
-	}
-	return line
 }

@@ -43,7 +43,7 @@ func (s *Server) board(_ *http.Request, status roles.Status) (any, error) {
 	}
 	var err error
 	b.News, err = s.engine.Recent(maxNews, func(event workspace.Event) bool {
-		return newsworthy(event) && event.Evidence == nil && event.Kind != "gate" && event.Kind != "stuck"
+		return roles.Newsworthy(event) && event.Evidence == nil && event.Kind != "gate" && event.Kind != "stuck"
 	})
 	return b, err
 }
@@ -60,9 +60,4 @@ func (s *Server) column(state roles.State, tasks []roles.Task) column {
 		c.Cards = append(c.Cards, next)
 	}
 	return c
-}
-
-// newsworthy tells what has happened from the engine's bookkeeping, and from what only begins.
-func newsworthy(event workspace.Event) bool {
-	return event.Text != "" && event.Kind != "calling" && event.Kind != "checking"
 }

@@ -50,7 +50,7 @@ func (s *Server) task(r *http.Request, _ roles.Status) (any, error) {
 	}
 	for _, event := range slices.Backward(story.Events) {
 		switch e := event.Evidence; {
-		case !newsworthy(event):
+		case !roles.Newsworthy(event):
 		case len(page.History) == maxHistory:
 			page.Earlier++
 		case e == nil:

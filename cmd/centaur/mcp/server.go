@@ -49,7 +49,7 @@ func Serve(ctx context.Context, engine *roles.Engine, version string, attached b
 func (s *server) offer(version string) *sdk.Server {
 	to := sdk.NewServer(&sdk.Implementation{Name: "centaur", Version: version}, &sdk.ServerOptions{Instructions: instructions})
 	reads := sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
-	add(to, "status", reads, s.status, "Where each task stands, what waits for a person, and the command to type next.")
+	add(to, "status", reads, s.status, "Where the tasks stand, what waits for a person, and the command to type next. Of a long plan it lists the most current tasks, and counts all.")
 	add(to, "search", reads, s.search, "Find the code, tests, documents and knowledge that are about some words, best first.")
 	add(to, "graph", reads, s.graph, "Ask the graph of files, symbols, calls and tests about one name.")
 	add(to, "specs", reads, s.specs, "The project's rules, know-how and lessons that apply to some paths.")

@@ -88,7 +88,7 @@ func (a *approval) load() {}
 
 func (a *approval) draw(width, height int) []string {
 	lines := slices.Concat(wrap(a.question.Summary, width, yellow), []string{""}, wrapDiff(a.question.Detail, width))
-	return append([]string{rule("Approve "+a.question.ID+"?", width)}, a.window(lines, height-1)...)
+	return a.page("Approve "+a.question.ID+"?", lines, width, height)
 }
 
 func (a *approval) press(key string) {
@@ -100,4 +100,6 @@ func (a *approval) press(key string) {
 	}
 }
 
-func (a *approval) keys() []string { return append(a.scrollKeys(), "y", "approve", "esc", "back") }
+func (a *approval) keys() []string {
+	return []string{"↓↑", "scroll", "y", "approve", "esc", "back"}
+}

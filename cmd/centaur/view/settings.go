@@ -100,8 +100,8 @@ func (s *settings) draw(width, height int) []string {
 	if given == "" {
 		preview = wrap(`Nothing. To add a rule: centaur spec add coding "TITLE" "TEXT"`, width, faint)
 	}
-	lines = append(lines, "", rule(title, width))
-	return append(lines, s.window(append(wrap(strings.Join(s.preview.Notes(), "\n"), width, yellow), preview...), height-len(lines))...)
+	notes := wrap(strings.Join(s.preview.Notes(), "\n"), width, yellow)
+	return slices.Concat(lines, []string{""}, s.page(title, append(notes, preview...), width, height-len(lines)-1))
 }
 
 func (s *settings) drawRow(at int, top bool) string {

@@ -15,13 +15,18 @@ type pager struct {
 	following        bool
 }
 
-func (p *pager) window(lines []string, height int) []string {
-	p.room, p.total = max(0, height), len(lines)
+// page returns a title that says how far one has read, and the lines below it that fit.
+func (p *pager) page(title string, lines []string, width, height int) []string {
+	p.room, p.total = max(0, height-1), len(lines)
 	if p.following {
 		p.top = p.total
 	}
 	p.top = clamp(p.top, p.total-p.room+1)
-	return lines[p.top:min(p.total, p.top+p.room)]
+	end := min(p.total, p.top+p.room)
+	if p.total > p.room {
+		title = fmt.Sprintf("%d%% · %s", 100*end/p.total, title)
+	}
+	return append([]string{rule(title, width)}, lines[p.top:end]...)
 }
 
 func (p *pager) scroll(key string) {
@@ -29,13 +34,6 @@ func (p *pager) scroll(key string) {
 		p.top += by
 		p.following = by > 0 && p.top >= p.total-p.room
 	}
-}
-
-func (p *pager) scrollKeys() []string {
-	if p.total <= p.room {
-		return nil
-	}
-	return []string{"↓↑", fmt.Sprintf("scroll (%d%%)", 100*(p.top+p.room)/p.total)}
 }
 
 // A story is the page of one task: what `centaur show` prints, and then its live output.
@@ -61,7 +59,10 @@ func (s *story) load() {
 			return
 		}
 		s.following = s.following || s.text == "" && told.Doing != nil
-		s.told, s.seq, s.text, s.wrapAt = told, s.status.Seq, console.Story(told), 0
+		s.told, s.seq = told, s.status.Seq
+	}
+	if _, now, _ := strings.Cut(console.Story(s.told), "\n"); now != s.text { // the title has a line of its own
+		s.text, s.wrapAt = now, 0
 	}
 	s.output = s.liveOutput(s.told.Task, 128<<10)
 }
@@ -74,7 +75,7 @@ func (s *story) draw(width, height int) []string {
 	if s.told.Doing != nil {
 		lines = slices.Concat(lines, []string{"", rule("Live output", width)}, wrap(s.output, width, bare))
 	}
-	return s.window(lines, height)
+	return s.page(s.told.ID+" "+s.told.Title, lines, width, height)
 }
 
 func (s *story) press(key string) {
@@ -83,7 +84,7 @@ func (s *story) press(key string) {
 }
 
 func (s *story) keys() []string {
-	return slices.Concat(s.scrollKeys(), s.actionKeys(s.told.Task), []string{"esc", "back"})
+	return slices.Concat([]string{"↓↑", "scroll"}, s.actionKeys(s.told.Task), []string{"esc", "back"})
 }
 
 // wrapDiff is wrap for text with sections, of which some may be patches.
