@@ -8,13 +8,15 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"centaur/workspace"
 )
 
-// timeRun returns how long a run takes over a plan of independent tasks, each one call and one check.
+// timeRun returns how long a run takes over the plan of six strands, whose tasks are each one call and one check.
 // With no workers the run is local.
 func timeRun(b *testing.B, workers, tasks, jobs int, agent string) time.Duration {
 	c := newCluster(b)
-	c.project("p", tasks, quick)
+	c.project("p", tasks, func(config *workspace.Config) { config.Quality, config.Remote.LostAfter = "quick", 0 })
 	c.write("agent/worker", agent+`; echo done >"$CENTAUR_TASK.txt"; finish`)
 	args := []string{"--jobs", fmt.Sprint(jobs)}
 	if workers > 0 {
@@ -48,7 +50,7 @@ func BenchmarkThroughput(b *testing.B) {
 	for b.Loop() {
 		rates := map[int]float64{}
 		for _, workers := range []int{1, 2, 4} {
-			rates[workers] = tasks / timeRun(b, workers, tasks, 8, "sleep 3").Minutes()
+			rates[workers] = tasks / timeRun(b, workers, tasks, strands, "sleep 3").Minutes()
 			b.ReportMetric(rates[workers], fmt.Sprintf("tasks/min@%d", workers))
 		}
 		b.ReportMetric(rates[4]/rates[1], "speed-up")

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,7 +50,8 @@ func workerCommand() *cli.Command {
 			&cli.StringFlag{Name: "address", Usage: "the Temporal server's `HOST:PORT`", DefaultText: "Temporal's settings, or localhost:7233"},
 			&cli.StringFlag{Name: "namespace", Usage: "its namespace `NAME`", DefaultText: "Temporal's settings, or default"},
 			&cli.StringFlag{Name: "queue", Usage: "take work from the queue `NAME`", Value: remote.DefaultQueue},
-			&cli.IntFlag{Name: "slots", Usage: "run up to `N` calls and checks at once", Value: 1},
+			&cli.IntFlag{Name: "slots", Usage: "make up to `N` calls at once", Value: 1},
+			&cli.IntFlag{Name: "check-slots", Usage: "run up to `N` checks beside them", DefaultText: "as many as --slots"},
 			&cli.StringFlag{Name: "name", Usage: "call this machine `NAME` in evidence", Value: host},
 		},
 		Action: work,
@@ -57,8 +59,8 @@ func workerCommand() *cli.Command {
 }
 
 func work(c *cli.Context) error {
-	if c.Args().Present() || c.Int("slots") < 1 {
-		return errors.New("worker takes no arguments, and at least 1 for --slots\nnext: centaur-remote worker --help")
+	if c.Args().Present() || c.Int("slots") < 1 || c.Int("check-slots") < 0 {
+		return errors.New("worker takes no arguments, and at least 1 for --slots and --check-slots\nnext: centaur-remote worker --help")
 	}
 	home, err := workspace.At(".")
 	if err != nil {
@@ -72,7 +74,7 @@ func work(c *cli.Context) error {
 	context.AfterFunc(ctx, stop) // a second signal kills
 	worker := remote.Worker{
 		Remote: workspace.Remote{Address: c.String("address"), Namespace: c.String("namespace"), Queue: c.String("queue")},
-		Name:   c.String("name"), Slots: c.Int("slots"), Home: home,
+		Name:   c.String("name"), Slots: c.Int("slots"), CheckSlots: cmp.Or(c.Int("check-slots"), c.Int("slots")), Home: home,
 		Say: func(line string) { log.Print(text.Plain(line)) },
 	}
 	return worker.Run(ctx)

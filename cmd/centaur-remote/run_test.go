@@ -161,6 +161,19 @@ func TestPlanningSetupAndLimitsOnAWorker(t *testing.T) {
 	c.sh("grep -q 'timed out' agent/worker-T1-2.prompt && [ ! -e p/tool ]")
 }
 
+func TestChecksDoNotWaitBehindCalls(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.project("p", 2, quick)
+	c.write("agent/worker", `[ ! -e "$AGENT/first" ] || pause second; : >"$AGENT/first"; echo done >"$CENTAUR_TASK.txt"; finish`)
+	c.worker("one", 1)
+	run := c.run("--remote", "--jobs", "2")
+	c.await("second")
+	c.until("the first task lands", func() bool { return c.sh(landedTasks) != "" })
+	c.resume("second")
+	run.exits(0, "landed 2")
+}
+
 func TestTheLastWorkerGoes(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

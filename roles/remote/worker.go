@@ -26,11 +26,12 @@ import (
 
 // A Worker makes calls and runs checks for any run that uses its queue.
 type Worker struct {
-	Remote workspace.Remote    // its Git is not used: each request names its own
-	Name   string              // in evidence
-	Slots  int                 // how many calls and checks run at once
-	Home   workspace.Workspace // where the relative paths of agents start
-	Say    func(line string)   // gets its progress, from any goroutine
+	Remote     workspace.Remote    // its Git is not used: each request names its own
+	Name       string              // in evidence
+	Slots      int                 // how many calls run at once
+	CheckSlots int                 // and how many checks beside them
+	Home       workspace.Workspace // where the relative paths of agents start
+	Say        func(line string)   // gets its progress, from any goroutine
 
 	server server
 	mu     sync.Mutex
@@ -46,27 +47,41 @@ func (w *Worker) Run(ctx context.Context) (err error) {
 	forgetSettings()
 	w.clones = map[string]*clone{}
 	defer w.closeClones()
-	fatal := make(chan error, 1)
-	polling := worker.New(w.server.Client, w.server.queue, worker.Options{
-		Identity: w.Name, MaxConcurrentActivityExecutionSize: w.Slots, WorkerStopTimeout: grace,
-		OnFatalError: func(err error) { fatal <- err },
-	})
-	polling.RegisterWorkflowWithOptions(step, workflow.RegisterOptions{Name: stepName})
-	polling.RegisterWorkflowWithOptions(ping, workflow.RegisterOptions{Name: pingName})
-	polling.RegisterActivityWithOptions(func(task context.Context, t ticket) (receipt, error) {
-		return w.serve(ctx, activity.GetInfo(task), t)
-	}, activity.RegisterOptions{Name: stepName})
-	if err := polling.Start(); err != nil {
+	ctx, stop := context.WithCancel(ctx)
+	fatal := make(chan error, 2)
+	calls, checks := w.poller(ctx, w.server.queue, w.Slots, fatal), w.poller(ctx, checksQueue(w.server.queue), w.CheckSlots, fatal)
+	calls.RegisterWorkflowWithOptions(step, workflow.RegisterOptions{Name: stepName})
+	calls.RegisterWorkflowWithOptions(ping, workflow.RegisterOptions{Name: pingName})
+	defer func() {
+		stop()
+		var stopping sync.WaitGroup
+		stopping.Go(calls.Stop)
+		stopping.Go(checks.Stop)
+		stopping.Wait()
+	}()
+	if err := cmp.Or(checks.Start(), calls.Start()); err != nil {
 		return w.server.unreachable(err)
 	}
-	defer polling.Stop()
-	w.Say(fmt.Sprintf("%s is ready: queue %s at %s, slots %d", w.Name, w.server.queue, w.server.address, w.Slots))
+	w.Say(fmt.Sprintf("%s is ready: queue %s at %s, slots %d, check slots %d", w.Name, w.server.queue, w.server.address, w.Slots, w.CheckSlots))
 	select {
 	case <-ctx.Done():
 		return nil
 	case err := <-fatal:
 		return w.server.unreachable(err)
 	}
+}
+
+// poller returns what takes the steps from one task queue, each of which ends with the context at the latest.
+func (w *Worker) poller(ctx context.Context, queue string, slots int, fatal chan<- error) worker.Worker {
+	p := worker.New(w.server.Client, queue, worker.Options{
+		Identity: w.Name, MaxConcurrentActivityExecutionSize: slots, WorkerStopTimeout: grace,
+		DisableWorkflowWorker: queue != w.server.queue,
+		OnFatalError:          func(err error) { fatal <- err },
+	})
+	p.RegisterActivityWithOptions(func(task context.Context, t ticket) (receipt, error) {
+		return w.serve(ctx, activity.GetInfo(task), t)
+	}, activity.RegisterOptions{Name: stepName})
+	return p
 }
 
 // forgetSettings keeps Temporal's variables from agents and checks: with them they could give orders to every worker.

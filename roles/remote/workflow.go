@@ -54,9 +54,17 @@ type receipt struct {
 	Reply    string `json:"reply"`
 }
 
+// checksQueue is where a queue's checks wait. Behind its calls, which take far longer, they would hold up every landing.
+func checksQueue(queue string) string { return queue + ".checks" }
+
 // step is the workflow of a call or a check. It completes with a receipt even when cancelled, if a worker had begun.
 func step(ctx workflow.Context, t ticket) (r receipt, err error) {
+	queue := workflow.GetInfo(ctx).TaskQueueName
+	if t.Check {
+		queue = checksQueue(queue)
+	}
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		TaskQueue:           queue,
 		StartToCloseTimeout: 30 * 24 * time.Hour, // the project's limits are the worker's to apply
 		HeartbeatTimeout:    t.LostAfter,
 		WaitForCancellation: true,
