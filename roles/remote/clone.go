@@ -2,10 +2,12 @@ package remote
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -22,6 +24,9 @@ type clone struct {
 	repo  *git.Repo
 	depot *depot
 	local *machine.Local
+
+	priming sync.Mutex
+	primed  bool
 }
 
 // clone returns the clone for a ticket, making it if need be. It lies among the private trees, which the sandbox protects.
@@ -95,6 +100,21 @@ func (w *Worker) closeClones() {
 		c.local.Close()
 		c.repo.Close()
 	}
+}
+
+// fetch brings a request. The first comes alone and gets a ref, or each slot would download the whole history.
+func (c *clone) fetch(ctx context.Context, request string) error {
+	c.priming.Lock()
+	if c.primed {
+		c.priming.Unlock()
+		return c.depot.fetch(ctx, request)
+	}
+	defer c.priming.Unlock()
+	if err := c.depot.fetch(ctx, request); err != nil {
+		return err
+	}
+	c.primed = true
+	return c.repo.SetRef(parcelRefs+"history", request)
 }
 
 // packReply stores the parcel that answers a request.

@@ -150,7 +150,7 @@ func (w *Worker) answer(ctx context.Context, t ticket, try int32) (got receipt, 
 			return got, err
 		}
 	}
-	if err := c.depot.fetch(ctx, t.Request); err != nil {
+	if err := c.fetch(ctx, t.Request); err != nil {
 		return got, err
 	}
 	r, err := readLetter[request](c.repo, t.Request)
