@@ -10,6 +10,7 @@ import (
 
 	"centaur/contract"
 	"centaur/roles/machine"
+	"centaur/roles/relay"
 	"centaur/workspace"
 	"centaur/workspace/git"
 )
@@ -23,6 +24,7 @@ type Options struct {
 	Budget   workspace.Budget
 	NoWait   bool // stop at a usage limit
 	Yes      bool // answer the questions that need no person
+	Remote   bool // have the workers that project.json names make the calls and run the checks
 	PlanOnly bool // call the supervisor and nobody else
 
 	Delegated bool // take up every delegated task, whatever Only says
@@ -89,6 +91,14 @@ func (e *Engine) Run(ctx context.Context, options Options) (Stop, error) {
 		return Stop{}, err
 	}
 	defer release()
+	if r.Remote {
+		workers, err := relay.Start(ctx, e.W)
+		if err != nil {
+			return Stop{}, err
+		}
+		defer workers.Close()
+		r.Machine = workers
+	}
 	if err := r.begin(); err != nil {
 		var spec specError
 		if errors.As(err, &spec) {

@@ -46,6 +46,9 @@ func (r *run) end(ctx context.Context, cause error) (Stop, error) {
 	if err != nil {
 		stop = Stop{Code: Broken, Reason: err.Error()}
 	}
+	if stop.Next == "centaur run" {
+		stop.Next = r.command()
+	}
 	tidyErr := r.tidy()
 	closeErr := r.record(func(s *workspace.State) ([]workspace.Event, error) {
 		closing := s.Run
@@ -58,9 +61,17 @@ func (r *run) end(ctx context.Context, cause error) (Stop, error) {
 		r.say("warning", "", "the plan was not committed: %v", tidyErr)
 	}
 	if err = cmp.Or(err, closeErr, r.save()); err != nil && !strings.Contains(err.Error(), "\nnext: ") {
-		err = fmt.Errorf("%w\nnext: mend that, then centaur run, which goes on from here", err)
+		err = fmt.Errorf("%w\nnext: mend that, then %s, which goes on from here", err, r.command())
 	}
 	return stop, err
+}
+
+// command returns what resumes the run. A local one would make again the calls that remote workers hold.
+func (r *run) command() string {
+	if r.Remote {
+		return "centaur run --remote"
+	}
+	return "centaur run"
 }
 
 func (r *run) explain(ctx context.Context, cause error) (Stop, error) {

@@ -45,7 +45,7 @@ func workerCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "worker",
 		Usage:       "make calls and run checks from a queue, until stopped",
-		Description: "Example:\n  centaur-remote worker --address 10.0.0.5:7233 --queue centaur --slots 4",
+		Description: "Example:\n  centaur-remote worker --address 127.0.0.1:7233 --queue centaur --slots 4",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "address", Usage: "the Temporal server's `HOST:PORT`", DefaultText: "Temporal's settings, or localhost:7233"},
 			&cli.StringFlag{Name: "namespace", Usage: "its namespace `NAME`", DefaultText: "Temporal's settings, or default"},
@@ -54,7 +54,7 @@ func workerCommand() *cli.Command {
 			&cli.IntFlag{Name: "check-slots", Usage: "run up to `N` checks beside them", DefaultText: "as many as --slots"},
 			&cli.StringFlag{Name: "name", Usage: "call this machine `NAME` in evidence", Value: host},
 		},
-		Action: work,
+		Action: work, HideHelpCommand: true,
 	}
 }
 

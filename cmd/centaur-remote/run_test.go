@@ -105,7 +105,7 @@ func TestInterruptingAndRepeatingCalls(t *testing.T) {
 	first, run := c.worker("one", 1), c.run("--remote")
 	c.await("call")
 	run.end(syscall.SIGINT)
-	run.exits(130, "interrupted")
+	run.exits(130, "next: centaur run --remote")
 	c.expect(`kill -0 $(cat agent/pid) 2>/dev/null || echo ended`, "ended")
 	c.expect("git -C p show $(git -C p for-each-ref --format='%(refname)' refs/centaur/attempts):T1.txt", "half")
 

@@ -12,7 +12,6 @@ import (
 
 	"centaur/cmd/centaur/console"
 	"centaur/roles"
-	"centaur/roles/relay"
 	"centaur/workspace"
 	"centaur/workspace/text"
 )
@@ -64,7 +63,7 @@ func runFlags() []cli.Flag {
 
 func runOptions(c *cli.Context) roles.Options {
 	return roles.Options{
-		Jobs: c.Int("jobs"), Branch: c.String("branch"), Yes: c.Bool("yes"), NoWait: c.Bool("no-wait"),
+		Jobs: c.Int("jobs"), Branch: c.String("branch"), Yes: c.Bool("yes"), NoWait: c.Bool("no-wait"), Remote: c.Bool("remote"),
 		Budget: workspace.Budget{MaxCost: c.Float64("max-cost"), MaxTokens: c.Int64("max-tokens"), MaxTime: workspace.Duration(c.Duration("max-time")), MaxTasks: c.Int("max-tasks")},
 	}
 }
@@ -101,14 +100,6 @@ func runEngine(c *cli.Context, w workspace.Workspace, options roles.Options) err
 		return err
 	}
 	defer engine.Close()
-	if c.Bool("remote") {
-		workers, err := relay.Start(c.Context, w)
-		if err != nil {
-			return err
-		}
-		defer workers.Close()
-		options.Machine = workers
-	}
 	progress := console.New(os.Stderr)
 	options.Watch = progress.Watch
 	if !c.Bool("headless") && console.IsTerminal(os.Stdin) && console.IsTerminal(os.Stderr) {
