@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"runtime"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -42,6 +43,9 @@ func withView(least, most int, action func(*cli.Context, *index.View) error) cli
 		if err := wantArgs(c, least, most); err != nil {
 			return err
 		}
+		// Memory that is never touched costs nothing, and puts off collecting garbage until a query is over.
+		ballast := make([]byte, 64<<20)
+		defer runtime.KeepAlive(ballast)
 		w, err := openWorkspace(c)
 		if err != nil {
 			return err

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path"
 	"runtime"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"centaur/workspace/git"
 	"centaur/workspace/graph"
 	"centaur/workspace/knowledge"
 	"centaur/workspace/search"
@@ -62,6 +64,9 @@ func (x *Index) build(ctx context.Context, files []entry) ([]*segment, error) {
 			for next := i; next < len(batches); next = len(built) + int(taken.Add(1)) - 1 {
 				for _, e := range batches[next] {
 					data, err := x.content(e)
+					if errors.Is(err, git.ErrNotFound) { // as in a partial clone; it gets no record, so it is tried again
+						continue
+					}
 					if err = cmp.Or(err, ctx.Err()); err != nil {
 						return err
 					}

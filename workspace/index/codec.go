@@ -38,7 +38,7 @@ func (c *codec) index(n *int) {
 	*n = above - 1
 }
 
-// length is int for the number of bytes or items that follow.
+// length is int for the number of items that follow.
 func (c *codec) length(n *int) {
 	if c.int(n); !c.writing && uint(*n) > uint(len(c.in)) {
 		*n, c.in = 0, ""
@@ -47,11 +47,17 @@ func (c *codec) length(n *int) {
 
 func (c *codec) string(s *string) {
 	length := len(*s)
-	if c.length(&length); c.writing {
+	c.int(&length)
+	c.bytes(s, length)
+}
+
+func (c *codec) bytes(s *string, length int) {
+	if c.writing {
 		c.out = append(c.out, *s...)
-	} else {
-		*s, c.in = c.in[:length], c.in[length:]
+		return
 	}
+	end := min(uint(length), uint(len(c.in)))
+	*s, c.in = c.in[:end], c.in[end:]
 }
 
 func list[T any](c *codec, items *[]T, each func(*T)) {
@@ -61,6 +67,18 @@ func list[T any](c *codec, items *[]T, each func(*T)) {
 	}
 	for i := range *items {
 		each(&(*items)[i])
+	}
+}
+
+// bulk is for many long strings. Their lengths come first, so that reading need not touch the strings.
+func (c *codec) bulk(count int, item func(i int) *string) {
+	lengths := make([]int, count)
+	for i := range lengths {
+		lengths[i] = len(*item(i))
+		c.int(&lengths[i])
+	}
+	for i, length := range lengths {
+		c.bytes(item(i), length)
 	}
 }
 
@@ -87,12 +105,16 @@ func (c *codec) posting(gap *int, counts *search.Counts) {
 	}
 }
 
-func (c *codec) record(r *record) {
-	c.string(&r.path)
-	c.string(&r.blob)
-	c.string(&r.kind)
-	c.counts(&r.lengths)
-	c.string(&r.facts)
+func (c *codec) segment(records *[]record, blocks *[]string) {
+	list(c, records, func(r *record) {
+		c.string(&r.path)
+		c.string(&r.blob)
+		c.string(&r.kind)
+		c.counts(&r.lengths)
+	})
+	c.bulk(len(*records), func(i int) *string { return &(*records)[i].facts })
+	list(c, blocks, func(*string) {})
+	c.bulk(len(*blocks), func(i int) *string { return &(*blocks)[i] })
 }
 
 func (c *codec) facts(f *graph.Facts) {

@@ -111,8 +111,6 @@ func (x *Index) compact(v *View) bool {
 		x.remove(s.name)
 	}
 	x.segments = slices.DeleteFunc(x.segments, func(s *segment) bool { return slices.Contains(spent, s) })
-	if len(merged.records) > 0 {
-		x.add(merged.segment())
-	}
+	x.add(merged.segment())
 	return true
 }

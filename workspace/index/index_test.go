@@ -229,6 +229,18 @@ func TestWorksWhereNothingCanBeStored(t *testing.T) {
 	p.wantSame("from memory", p.reopened(), want)
 }
 
+func TestAFileThatGitLacksIsLeftOutUntilItIsThere(t *testing.T) {
+	p := newProject(t, map[string]string{"a.txt": "a", "b.txt": "b"})
+	blob := p.git("rev-parse", "HEAD:b.txt")
+	check(os.Remove(p.workspace.Path(".git", "objects", blob[:2], blob[2:])))
+	check(os.Remove(p.workspace.Path("b.txt")))
+	without := must(p.At(t.Context(), "HEAD")).Paths
+	p.write("b.txt", "b")
+	if with := must(p.At(t.Context(), "HEAD")).Paths; len(without) != 1 || len(with) != 2 {
+		t.Errorf("has %q and then %q, want a.txt and then both", without, with)
+	}
+}
+
 func TestReadersNeverSeeHalfAnIndex(t *testing.T) {
 	p := newProject(t, samples("go", "documents"))
 	want := answers(p.reopened())

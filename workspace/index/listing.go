@@ -63,6 +63,9 @@ func (x *Index) listTree(tree string) ([]entry, error) {
 
 // overlay returns sorted files with some replaced or added, and those without a blob taken out.
 func overlay(files, changed []entry) []entry {
+	if len(changed) == 0 {
+		return files
+	}
 	slices.SortFunc(changed, compareEntries)
 	result := make([]entry, 0, len(files)+len(changed))
 	for _, c := range changed {

@@ -37,9 +37,8 @@ type segment struct {
 const keysInBlock = 32
 
 func openSegment(name, data string) *segment {
-	s, c := &segment{name: name, data: data}, codec{in: data}
-	list(&c, &s.records, c.record)
-	list(&c, &s.blocks, c.string)
+	s := &segment{name: name, data: data}
+	(&codec{in: data}).segment(&s.records, &s.blocks)
 	s.decoded = make([]atomic.Pointer[graph.Facts], len(s.records))
 	return s
 }
@@ -162,26 +161,22 @@ func (b *builder) absorb(from part) {
 
 // segment returns what was gathered, named for its contents.
 func (b *builder) segment() *segment {
-	size, names := 0, make([]string, 0, 2*len(b.records))
-	for _, p := range b.all {
-		size += len(p.key) + len(p.data) + 3
-	}
-	for _, r := range b.records {
-		names, size = append(names, r.path, r.blob), size+len(r.path)+len(r.facts)+100
-	}
 	slices.SortFunc(b.all, func(a, b *postings) int { return strings.Compare(a.key, b.key) })
-	c, block := codec{writing: true, out: make([]byte, 0, size)}, codec{writing: true}
-	list(&c, &b.records, c.record)
-	chunks := slices.Collect(slices.Chunk(b.all, keysInBlock))
-	list(&c, &chunks, func(chunk *[]*postings) {
+	var names, blocks []string
+	size, block := 0, codec{writing: true}
+	for chunk := range slices.Chunk(b.all, keysInBlock) {
 		block.out = block.out[:0]
-		for _, p := range *chunk {
+		for _, p := range chunk {
 			data := frozen(p.data)
 			block.string(&p.key)
 			block.string(&data)
 		}
-		data := frozen(block.out)
-		c.string(&data)
-	})
+		blocks, size = append(blocks, string(block.out)), size+len(block.out)+3
+	}
+	for _, r := range b.records {
+		names, size = append(names, r.path, r.blob), size+len(r.path)+len(r.facts)+100
+	}
+	c := codec{writing: true, out: make([]byte, 0, size)}
+	c.segment(&b.records, &blocks)
 	return openSegment(text.Hash(names...)+segmentSuffix, frozen(c.out))
 }

@@ -21,7 +21,7 @@ import (
 // format starts every file's checksum, so that one written otherwise counts as damaged.
 // It must change whenever the layout, the tokenizer or any parser would give other bytes;
 // TestFormatNamesTheBytes says when. Go's version and the grammars that a build lacks count too.
-const format = "centaur index 3"
+const format = "centaur index 4"
 
 const (
 	segmentSuffix = ".segment"
@@ -137,7 +137,9 @@ func (x *Index) loadSegment(name string) {
 
 func (x *Index) add(segments ...*segment) {
 	for _, s := range segments {
-		s.saved = x.save(s.name, s.data)
-		x.segments = append(x.segments, s)
+		if len(s.records) > 0 {
+			s.saved = x.save(s.name, s.data)
+			x.segments = append(x.segments, s)
+		}
 	}
 }
