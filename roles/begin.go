@@ -20,7 +20,7 @@ func (r *run) begin() error {
 	if err != nil {
 		return err
 	}
-	if err := r.local.Recover(); err != nil {
+	if err := r.recoverTrees(d.config); err != nil {
 		return err
 	}
 	if r.author, err = r.Ready(); err != nil {
@@ -203,8 +203,8 @@ func (r *run) adopt(config workspace.Config) {
 		MaxCost: cmp.Or(r.Budget.MaxCost, config.MaxCost), MaxTokens: cmp.Or(r.Budget.MaxTokens, config.MaxTokens),
 		MaxTime: cmp.Or(r.Budget.MaxTime, config.MaxTime), MaxTasks: cmp.Or(r.Budget.MaxTasks, config.MaxTasks),
 	}
-	if !confined(config) {
-		r.say("warning", "", "no sandbox: agents and checks can write wherever you can; a change to the rules during a call will wait for you")
+	if warning := sandboxWarning(config); warning != "" {
+		r.say("warning", "", "%s", warning)
 	}
 }
 

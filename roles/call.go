@@ -84,7 +84,7 @@ func (r *run) request(ctx context.Context, j job, t turn, cast workspace.Casting
 	if draft := j.p.Draft; draft != nil {
 		at.Tree = draft.Tree // the role mends its own edit
 	}
-	at.Evidence = newEvidence(j.id, t.role.Name)
+	at.Evidence, at.Config = newEvidence(j.id, t.role.Name), configFor(t.role, at.Config)
 	brief, err := r.brief(ctx, j, t)
 	for _, note := range brief.missing {
 		if _, said := r.warned.LoadOrStore(note, nil); !said {
@@ -93,7 +93,7 @@ func (r *run) request(ctx context.Context, j job, t turn, cast workspace.Casting
 	}
 	request := machine.Call{
 		Place: at, Agent: cast.Agent, Model: cast.Model, Role: t.role.Name, Attempt: cmp.Or(t.attempt, j.p.Attempt), Prompt: brief.Text,
-		ReadOnly:   t.role.Writes == prompts.Nothing,
+		ReadOnly: t.role.Writes == prompts.Nothing, Scope: j.task.Allowed,
 		OnActivity: r.reporter(j, at.Evidence),
 	}
 	request.Key = callKey(j, t, request)

@@ -38,7 +38,11 @@ func rules(w workspace.Workspace) string {
 		}
 	}
 	src, _ := text.ReadOptional(w.Path(workspace.PlanFile))
+	config, _ := w.Config()
 	for _, item := range plan.Parse(src).Items {
+		if config.InPlace() && item.Mark == plan.Done { // the plan is at the agent's hand, and nothing lands meanwhile
+			parts = append(parts, item.Mark.Box())
+		}
 		parts = append(parts, item.ID, item.Title, item.Context)
 		for _, f := range item.Fields {
 			parts = append(parts, f.Key, f.Value)

@@ -95,6 +95,7 @@ func (e *Engine) Status() (Status, error) {
 
 func (e *Engine) status(d *desk) (Status, error) {
 	status := Status{Workspace: e.W.Dir, Live: e.W.Live(), Run: d.latest, Tasks: []Task{}, Counts: map[State]int{}, Questions: d.questions(), Problems: d.plan.Problems}
+	status.Problems = append(slices.Clip(status.Problems), e.stranded(d.config, status.Live)...)
 	held := map[string]Question{}
 	for _, q := range status.Questions {
 		for _, id := range append(slices.Clone(q.Items), q.ID) {

@@ -133,7 +133,7 @@ func (r *run) questions(d *desk) []Question {
 // tidy forgets the tasks that people have taken away, and commits the documents that the engine has written.
 func (r *run) tidy() error {
 	d, err := r.read()
-	if err != nil || d.plan.Problems.Err() != nil {
+	if err != nil || d.plan.Problems.Err() != nil || d.tasks[rulesID].Question != nil { // a doubted edit must stay in sight
 		return err
 	}
 	names := slices.Concat([]string{workspace.PlanFile, workspace.TaskFile, workspace.IgnoreFile, workspace.IssuesDir, workspace.KnowhowDir}, workspace.Notes)

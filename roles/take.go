@@ -2,6 +2,7 @@ package roles
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -31,6 +32,9 @@ func (e *Engine) Take(id string, n int) (Decision, error) {
 	d, err := e.read()
 	if err = cmp.Or(err, e.openRepo()); err != nil {
 		return Decision{}, err
+	}
+	if e.borrowed(d.config) {
+		return Decision{}, errors.New("the working tree holds the files of a step\nnext: take it once centaur run has ended")
 	}
 	id = d.canonical(id)
 	attempts, err := e.attempts(id)

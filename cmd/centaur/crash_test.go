@@ -3,6 +3,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"sync/atomic"
 	"testing"
@@ -21,7 +22,30 @@ func TestCrashAtEveryStep(t *testing.T) {
 			"agent/worker-T1-2": "echo mended >>kept.txt; finish",
 		})
 	}
-	const files = "git ls-tree -r HEAD | grep -v .centaur/"
+	crashEvery(t, 1, start, "git ls-tree -r HEAD | grep -v .centaur/")
+}
+
+// TestCrashInTheWorkspace does the same where steps borrow a working tree that holds a person's changes.
+func TestCrashInTheWorkspace(t *testing.T) {
+	start := func(t *testing.T) *trial {
+		tr := newTrial(t, `{"isolation": "none", "quality": "quick"}`, map[string]string{
+			"app/PLAN.md":  "- [ ] T1: Rename\n  - files: old.txt, new/\n  - check: test ! -e mine/new.txt\n",
+			"app/old.txt":  "old\n",
+			"app/kept.txt": "committed\n",
+			"app/gone.txt": "committed\n",
+			"agent/worker": "mkdir new; mv old.txt new/file.txt; finish",
+		})
+		tr.sh("echo staged >kept.txt; git add kept.txt; echo edited >>kept.txt; rm gone.txt; mkdir mine; echo new >mine/new.txt; chmod 600 mine/new.txt")
+		tr.uncommitted = tr.sh("git status --porcelain")
+		return tr
+	}
+	crashEvery(t, *stride, start, "git ls-tree -r HEAD | grep -v .centaur/; git diff --cached; cat kept.txt mine/new.txt; ls -l mine/new.txt | cut -c1-10")
+}
+
+var stride = flag.Int64("stride", 5, "crash a run in the workspace at every `N`th point")
+
+// crashEvery kills a run at every nth point. After the next run, the command files must print what it does after a calm one.
+func crashEvery(t *testing.T, nth int64, start func(*testing.T) *trial, files string) {
 	calm := start(t)
 	calm.centaur("run")
 	want := calm.sh(files)
@@ -32,7 +56,7 @@ func TestCrashAtEveryStep(t *testing.T) {
 			t.Run(fmt.Sprint(lane), func(t *testing.T) {
 				t.Parallel()
 				for crashed := true; crashed && !t.Failed(); {
-					n := point.Add(1)
+					n := point.Add(nth)
 					t.Run(fmt.Sprint("point ", n), func(t *testing.T) {
 						tr := start(t)
 						doomed := tr.command("centaur", "run")
@@ -51,7 +75,7 @@ func TestCrashAtEveryStep(t *testing.T) {
 			})
 		}
 	})
-	if t.Logf("%d crashes", crashes.Load()); crashes.Load() < 100 {
+	if t.Logf("%d crashes", crashes.Load()); crashes.Load()*nth < 100 {
 		t.Error("too few points were reached")
 	}
 }

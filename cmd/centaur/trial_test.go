@@ -22,6 +22,8 @@ type trial struct {
 	dir, stage string // the workspace, and the agent's folder
 	env        []string
 	program    string
+
+	uncommitted string // what git status says of a person's own changes
 }
 
 // newTrial writes files, whose names start with "app/" or "agent/", and adds the JSON object more to project.json.
@@ -95,7 +97,7 @@ func (tr *trial) requireFinished(tasks int) {
 	if ticks := tr.sh(`git show HEAD:PLAN.md | grep -c '^- \[x\]' || true`); len(commits) != tasks || ticks != fmt.Sprint(tasks) {
 		tr.Errorf("commits for %v and %s ticks, want %d", commits, ticks, tasks)
 	}
-	if dirty := tr.sh("git status --porcelain"); dirty != "" {
+	if dirty := tr.sh("git status --porcelain"); dirty != tr.uncommitted {
 		tr.Errorf("the checkout is not clean:\n%s", dirty)
 	}
 	answered := map[string]bool{}

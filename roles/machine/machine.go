@@ -48,6 +48,7 @@ type Call struct {
 	Attempt  int      `json:"attempt"`
 	Prompt   string   `json:"prompt"`
 	ReadOnly bool     `json:"read_only,omitempty"` // its edits are not wanted
+	Scope    []string `json:"-"`                   // the paths that it is to change; none means all
 	MCP      []string `json:"mcp,omitempty"`
 
 	OnActivity func(string) `json:"-"`
@@ -83,6 +84,7 @@ type Local struct {
 
 	mu    sync.Mutex
 	seats []*seat
+	turn  sync.Mutex // of the one step that runs in the workspace itself
 }
 
 // Trees returns the folder under which all private trees lie. Deleting it while nothing runs loses nothing.
@@ -122,6 +124,9 @@ func (m *Local) Discard() error {
 
 // Call makes a call. If the context ends first, what the agent had written is kept all the same.
 func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
+	if c.Config.InPlace() {
+		return m.callInWorkspace(ctx, c)
+	}
 	s, err := m.take(agentSeat, c.Tree)
 	if err != nil {
 		return Called{}, err
@@ -131,11 +136,7 @@ func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
 	if err != nil {
 		return Called{}, err
 	}
-	cmd.Timeout, cmd.Idle = time.Duration(c.Config.CallTimeout), time.Duration(c.Config.IdleTimeout)
-	result, err := agent.Run(ctx, agent.Call{
-		Agent: c.Agent, Config: m.w.Agent(c.Config, c.Agent), Model: c.Model, Role: c.Role, Task: c.Task, Attempt: c.Attempt,
-		Prompt: c.Prompt, ReadOnly: c.ReadOnly, MCP: c.MCP, Proc: cmd, OnActivity: c.OnActivity,
-	})
+	result, err := m.runAgent(ctx, c, cmd)
 	called := Called{Result: result, Tree: c.Tree}
 	if !c.ReadOnly {
 		var keepErr error
@@ -145,14 +146,26 @@ func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
 	return called, err
 }
 
+func (m *Local) runAgent(ctx context.Context, c Call, cmd proc.Cmd) (agent.Result, error) {
+	cmd.Timeout, cmd.Idle = time.Duration(c.Config.CallTimeout), time.Duration(c.Config.IdleTimeout)
+	return agent.Run(ctx, agent.Call{
+		Agent: c.Agent, Config: m.w.Agent(c.Config, c.Agent), Model: c.Model, Role: c.Role, Task: c.Task, Attempt: c.Attempt,
+		Prompt: c.Prompt, ReadOnly: c.ReadOnly, MCP: c.MCP, Proc: cmd, OnActivity: c.OnActivity,
+	})
+}
+
 // prepareCall fills a seat for an agent. A setup that fails there is left for the agent to mend:
 // in a new project there may be nothing to set up yet.
 func (m *Local) prepareCall(ctx context.Context, s *seat, c Call) (proc.Cmd, error) {
 	cmd, failed, err := m.prepare(ctx, s, c.Place)
+	c.reportSetup(failed)
+	return cmd, err
+}
+
+func (c Call) reportSetup(failed *contract.Result) {
 	if failed != nil && c.OnActivity != nil {
 		c.OnActivity("setup failed: " + failed.Run)
 	}
-	return cmd, err
 }
 
 // keep snapshots a seat and, if the files are not those that the place had, keeps them under a ref.
@@ -182,6 +195,9 @@ func KeepAttempt(repo *git.Repo, at Place, tree string) error {
 
 // Check runs a check in a tree that no agent has touched. If setup fails there, so does the check.
 func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
+	if c.Config.InPlace() {
+		return m.checkInWorkspace(ctx, c)
+	}
 	s, err := m.take(checkSeat, c.Tree)
 	if err != nil {
 		return contract.Result{}, err
@@ -191,40 +207,47 @@ func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
 	if err != nil {
 		return contract.Result{}, err
 	}
+	result, err := c.run(ctx, cmd, failed)
+	if err == nil && failed == nil {
+		result.Changed, err = s.Sweep()
+	}
+	return result, err
+}
+
+// run runs the check, unless a setup command has failed.
+func (c Check) run(ctx context.Context, cmd proc.Cmd, failed *contract.Result) (contract.Result, error) {
 	if failed != nil {
 		failed.Output = "The project's setup failed: " + failed.Run + "\n" + failed.Output
 		failed.Check, failed.Evidence = c.Check, c.Evidence
 		return *failed, nil
 	}
 	result, err := contract.RunCheck(ctx, cmd.Dir, c.Check, forCheck(cmd, c.Config))
-	if err != nil {
-		return result, err
-	}
 	result.Evidence = c.Evidence
-	result.Changed, err = s.Sweep()
 	return result, err
 }
 
+// noBytecode is set because Python would trust bytecode of a file that was replaced within the same second.
+const noBytecode = "PYTHONDONTWRITEBYTECODE=1"
+
 func forCheck(cmd proc.Cmd, config workspace.Config) proc.Cmd {
 	cmd.NoModelKeys, cmd.Timeout = true, time.Duration(config.CheckTimeout)
-	// Python would trust bytecode of a file that was replaced within the same second.
-	cmd.Env = append(cmd.Env, "PYTHONDONTWRITEBYTECODE=1")
+	cmd.Env = append(cmd.Env, noBytecode)
 	return cmd
 }
 
-// command says where and how confined a program runs in a seat.
-func (m *Local) command(s *seat, at Place) (proc.Cmd, error) {
+// command says where and how confined a program runs in the tree dir. owner marks its processes.
+func (m *Local) command(dir, owner string, at Place) (proc.Cmd, error) {
 	cmd := proc.Cmd{
-		Dir:     filepath.Join(s.Dir, m.repo.Prefix),
-		Owner:   s.home,
-		Sandbox: &proc.Sandbox{Write: []string{s.Dir}, Protect: []string{m.repo.Root, m.repo.CommonDir, filepath.Dir(m.home)}},
+		Dir:     filepath.Join(dir, m.repo.Prefix),
+		Owner:   owner,
+		Sandbox: &proc.Sandbox{Write: []string{dir}, Protect: []string{m.repo.Root, m.repo.CommonDir, filepath.Dir(m.home)}},
 	}
 	if at.Evidence != "" {
 		cmd.LogDir = m.w.Path(workspace.LogsDir, at.Evidence)
 	}
 	for _, folder := range at.Config.Writable {
 		folder = m.w.Abs(folder)
-		if rel, err := filepath.Rel(m.repo.Root, folder); err == nil && filepath.IsLocal(rel) {
+		if rel, err := filepath.Rel(m.repo.Root, folder); err == nil && filepath.IsLocal(rel) && dir != m.repo.Root {
 			return cmd, fmt.Errorf(`"writable" in %s names %s, which is in the repository; agents and checks write to their own copy of it`, workspace.ConfigFile, folder)
 		}
 		cmd.Sandbox.Write = append(cmd.Sandbox.Write, folder)

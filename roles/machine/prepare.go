@@ -20,7 +20,7 @@ import (
 // prepare makes a seat hold a place's files, set up and ready, and marks it busy.
 // failed is the setup command that did not pass, if there is one.
 func (m *Local) prepare(ctx context.Context, s *seat, at Place) (cmd proc.Cmd, failed *contract.Result, err error) {
-	if cmd, err = m.command(s, at); err != nil {
+	if cmd, err = m.command(s.Dir, s.home, at); err != nil {
 		return cmd, nil, err
 	}
 	if err := m.fill(s, at); err != nil {
@@ -114,9 +114,18 @@ type installation struct {
 func (s *seat) installationFile() string { return filepath.Join(s.home, "setup.json") }
 
 func (s *seat) loadInstallation() {
-	if data, err := os.ReadFile(s.installationFile()); err == nil && json.Unmarshal(data, &s.installed) == nil {
-		s.Spared = s.installed.Spared
+	if data, err := os.ReadFile(s.installationFile()); err == nil {
+		_ = json.Unmarshal(data, &s.installed) // setup runs again
 	}
+}
+
+func (s *seat) saveInstallation(done installation) error {
+	s.installed = done
+	data, err := json.Marshal(done)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(s.installationFile(), data, 0o600)
 }
 
 // manifests are the names of the files that say what setup installs.
@@ -145,27 +154,29 @@ func (m *Local) needsSetup(s *seat, at Place) bool {
 // setUp runs the setup commands. What they add stays and is never snapshotted; what they change is put back.
 func (m *Local) setUp(ctx context.Context, s *seat, at Place, cmd proc.Cmd) (failed *contract.Result, err error) {
 	_ = os.Remove(s.installationFile())
-	logs := cmd.LogDir
 	s.Touch()
+	if failed, err = runSetup(ctx, at, cmd); err != nil {
+		return nil, err
+	} else if failed != nil {
+		return failed, s.Fill(at.Tree)
+	}
+	if err := errors.Join(s.Spare(), s.Fill(at.Tree)); err != nil {
+		return nil, err
+	}
+	return nil, s.saveInstallation(installation{at.Config.Setup, at.Tree, s.Spared})
+}
+
+// runSetup runs the setup commands up to the first that fails, and returns that.
+func runSetup(ctx context.Context, at Place, cmd proc.Cmd) (failed *contract.Result, err error) {
+	logs := cmd.LogDir
 	for i, command := range at.Config.Setup {
 		if logs != "" {
 			cmd.LogDir = filepath.Join(logs, fmt.Sprintf("setup-%d", i+1))
 		}
 		result, err := contract.RunCheck(ctx, cmd.Dir, workspace.Check{Run: command}, forCheck(cmd, at.Config))
-		if err != nil {
-			return nil, err
-		}
-		if result.Exit != 0 {
-			return &result, s.Fill(at.Tree)
+		if err != nil || result.Exit != 0 {
+			return &result, err
 		}
 	}
-	if err := errors.Join(s.Spare(), s.Fill(at.Tree)); err != nil {
-		return nil, err
-	}
-	s.installed = installation{at.Config.Setup, at.Tree, s.Spared}
-	data, err := json.Marshal(s.installed)
-	if err != nil {
-		return nil, err
-	}
-	return nil, os.WriteFile(s.installationFile(), data, 0o600)
+	return nil, nil
 }

@@ -74,6 +74,7 @@ func (m *Local) open(kind string, n int) (*seat, error) {
 	}
 	m.seats = append(m.seats, s)
 	s.loadInstallation()
+	s.Spared = s.installed.Spared
 	return s, m.salvage(s)
 }
 
@@ -99,7 +100,7 @@ func (m *Local) Recover() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	entries, _ := os.ReadDir(m.home)
-	var errs []error
+	errs := []error{m.recoverWorkspace()}
 	for _, entry := range entries {
 		var n int
 		kind, number, _ := strings.Cut(entry.Name(), "-")

@@ -15,6 +15,9 @@ type Loan struct {
 	config, tags, shallow string
 }
 
+// configEscapes makes text fit to stand between quotes in a config file.
+var configEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
 // Loan reads the tags, and the settings that say how files are committed.
 func (r *Repo) Loan() (Loan, error) {
 	var loan Loan
@@ -23,7 +26,7 @@ func (r *Repo) Loan() (Loan, error) {
 		loan.config += "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectFormat = " + r.format + "\n"
 	}
 	settings, _ := r.Run("config", "--local", "-z", "--get-regexp", `^(user\.(name|email)|core\.(autocrlf|eol|filemode|symlinks|ignorecase)|filter\..*)$`)
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
+	quote := configEscapes.Replace
 	for _, setting := range fields(settings) {
 		key, value, _ := strings.Cut(setting, "\n")
 		last := strings.LastIndexByte(key, '.')
