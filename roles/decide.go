@@ -109,6 +109,9 @@ func (e *Engine) Approve(id, shown string) (Decision, error) {
 		if j, _, _ := d.job(q.ID); j.hash != j.p.Contract {
 			return e.decided(q.ID, "was edited after it was shown, so the next run judges it afresh", err)
 		}
+		if q.Kind == workspace.AskObstacle {
+			return e.decided(q.ID, "will be looked at again, and goes on if the cause has been put right", err)
+		}
 	}
 	return e.decided(q.ID, "is approved", err)
 }
