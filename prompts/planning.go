@@ -22,8 +22,14 @@ func (l *Library) choiceBlocks(role Role) []block {
 			fmt.Fprintf(&b, "role: %s (%s)\n", name, role.Description)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(l.config.Agents)) {
-		fmt.Fprintf(&b, "agent: %s\n", name)
+	agents := append(slices.Collect(maps.Keys(l.config.Agents)), l.config.Agent, l.config.Fallback)
+	for _, cast := range l.config.Roles {
+		agents = append(agents, cast.Agent)
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(agents))) {
+		if name != "" {
+			fmt.Fprintf(&b, "agent: %s\n", name)
+		}
 	}
 	return quoted("Chains, roles and agents", "what an item may name", say("choices"), b.String())
 }
