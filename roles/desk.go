@@ -24,6 +24,8 @@ type desk struct {
 	w       workspace.Workspace
 	config  workspace.Config
 	library *prompts.Library
+	chain   func(string) (prompts.Chain, error) // the library's, read once for all the tasks on this desk
+	role    func(string) (prompts.Role, error)
 	*parsedPlan
 
 	taskText string        // TASK.md
@@ -101,11 +103,21 @@ func (e *Engine) read() (*desk, error) {
 		return nil, specError{err}
 	}
 	d.library, d.parsedPlan = prompts.Open(e.W, d.config), e.parse(planText)
+	d.chain, d.role = onceEach(d.library.Chain), onceEach(d.library.Role)
 	d.taskFile, _ = contract.Parse(workspace.TaskFile, d.taskText)
 	if d.hand = !d.taskFile.Empty() && contract.HandWritten(d.taskText); d.hand {
 		d.handID = d.identify()
 	}
 	return d, nil
+}
+
+// onceEach returns a function that calls read only once for each name.
+func onceEach[T any](read func(string) (T, error)) func(string) (T, error) {
+	var known sync.Map
+	return func(name string) (T, error) {
+		once, _ := known.LoadOrStore(name, sync.OnceValues(func() (T, error) { return read(name) }))
+		return once.(func() (T, error))()
+	}
 }
 
 // identify finds the id of the hand-written task: its own, or that of the task which it evidently is.

@@ -156,12 +156,12 @@ func (c *checkup) plan(options Options) (*desk, []job) {
 	default:
 		c.note("plan", Fine, "%s in %s", count(len(jobs), "task"), count(len(f.Waves), "wave"))
 	}
-	c.remarks("the run will not reach these", f.Held, "centaur status")
-	c.remarks("these will wait for you", f.Asks, "centaur run, at a terminal, and answer before you leave")
+	c.remarks(Warn, "the run will not reach these", f.Held, "centaur status")
+	c.remarks(Warn, "these will wait for you", f.Asks, "centaur run, at a terminal, and answer before you leave")
 	return d, jobs
 }
 
-func (c *checkup) remarks(heading string, remarks []Remark, next string) {
+func (c *checkup) remarks(level Level, heading string, remarks []Remark, next string) {
 	const most = 10
 	if len(remarks) == 0 {
 		return
@@ -173,7 +173,7 @@ func (c *checkup) remarks(heading string, remarks []Remark, next string) {
 	if len(remarks) > most {
 		lines = append(lines, fmt.Sprintf("and %d more", len(remarks)-most))
 	}
-	c.note("plan", Warn, "%s\nnext: %s", strings.Join(lines, "\n"), next)
+	c.note("plan", level, "%s\nnext: %s", strings.Join(lines, "\n"), next)
 }
 
 // agents returns those that a run may call, and that can be started.
@@ -217,12 +217,11 @@ func (c *checkup) agents(config workspace.Config, jobs []job) (cast []workspace.
 func nameOf(who workspace.Casting) string { return strings.TrimSuffix(who.Agent+" "+who.Model, " ") }
 
 func (c *checkup) machine(config workspace.Config) {
-	const open = "agents and checks can write wherever you can, and a change to the rules during a call waits for you"
 	switch name, ok := proc.Confinement(); {
-	case config.Isolation == "none":
-		c.note("sandbox", Warn, `none, since "isolation" is "none": %s`, open)
 	case !ok:
-		c.note("sandbox", Warn, "none, since this system has no usable %s: %s", name, open)
+		c.note("sandbox", Warn, "none: this system has no usable %s\n%s", name, sandboxWarning(config))
+	case sandboxWarning(config) != "":
+		c.note("sandbox", Warn, "%s", sandboxWarning(config))
 	default:
 		c.note("sandbox", Fine, "%s", name)
 	}

@@ -33,7 +33,7 @@ func (c *checkup) rehearse(ctx context.Context, options Options, d *desk, jobs [
 	defer release()
 	r.branch, r.checkSlots = cmp.Or(c.repo.Branch(), "HEAD-detached"), make(chan struct{}, 1)
 	head, err := c.repo.Resolve("HEAD")
-	if !c.sound("tree", cmp.Or(err, r.local.Recover())) {
+	if !c.sound("tree", cmp.Or(err, r.recoverTrees(d.config))) {
 		return
 	}
 	t := rehearsal{c, r, d, machine.Place{Task: doctorID, Branch: r.branch, Head: head, Tree: tree, Config: d.config}}
@@ -53,13 +53,17 @@ func (t rehearsal) uncommitted(jobs []job) {
 		return
 	}
 	var parked []Remark
+	level := Warn // as long as the supervisor may yet narrow their scopes
 	for _, j := range jobs {
 		within := slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return !j.task.Allows(name, nil) })
 		if len(within) > 0 && j.p.Base == "" {
 			parked = append(parked, Remark{j.name(), strings.Join(within, ", ")})
+			if j.task.Whole() || j.source != "" {
+				level = Fatal
+			}
 		}
 	}
-	t.remarks("these will not start while their scope holds your uncommitted changes", parked, "commit them, or put them aside")
+	t.remarks(level, "these will not start while their scope holds your uncommitted changes", parked, "commit them or put them aside, then centaur doctor")
 }
 
 // setup fills a tree, and reports whether checks can run there.
@@ -74,9 +78,9 @@ func (t rehearsal) setup(ctx context.Context) bool {
 	case !result.Passed():
 		t.note("setup", Fatal, "%s", text.Clip(result.Output, 2000))
 	case len(t.at.Config.Setup) == 0:
-		t.note("setup", Fine, "none; a private tree was ready in %s", since(began))
+		t.note("setup", Fine, "none; a tree was ready in %s", since(began))
 	default:
-		t.note("setup", Fine, "%s: a private tree was ready in %s", strings.Join(t.at.Config.Setup, "; "), since(began))
+		t.note("setup", Fine, "%s: a tree was ready in %s", strings.Join(t.at.Config.Setup, "; "), since(began))
 	}
 	return err == nil && result.Passed()
 }

@@ -93,7 +93,7 @@ func (j job) chainName() string { return cmp.Or(j.task.Chain, j.config.Quality) 
 
 // load reads the job's chain, and evaluates its conditions against the diff so far.
 func (e *Engine) load(j job) (job, error) {
-	chain, err := j.library.Chain(j.chainName())
+	chain, err := j.chain(j.chainName())
 	if err != nil {
 		return j, specError{err}
 	}
@@ -104,7 +104,7 @@ func (e *Engine) load(j job) (job, error) {
 			if name == "worker" {
 				name = cmp.Or(j.task.Role, name)
 			}
-			role, err := j.library.Role(name)
+			role, err := j.role(name)
 			if err != nil {
 				return j, specError{err}
 			}

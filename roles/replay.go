@@ -40,6 +40,13 @@ func (e *Engine) Replay(ctx context.Context, audit *Audit, only []string, each f
 	if err != nil {
 		return err
 	}
+	if config.InPlace() { // its checks borrow the working tree, as a run's do
+		unlock, err := e.W.Lock()
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
 	recordings, err := e.recordings(only)
 	if err != nil {
 		return err

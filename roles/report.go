@@ -56,7 +56,7 @@ func (e *Engine) Report(base string) (Report, error) {
 	if err != nil {
 		return report, err
 	}
-	others, err := e.repo.Run("log", "--no-merges", "--no-show-signature", "--format=%x00%B", "--invert-grep", "--grep=^"+TaskTrailer+": ", revisions, "--")
+	others, err := e.repo.Run("log", "--no-merges", "--no-show-signature", "--format=%x00%B", "--basic-regexp", "--invert-grep", "--grep=^"+TaskTrailer+": ", revisions, "--")
 	report.OtherCommits = strings.Count(others, "\x00") - strings.Count(others, "\x00"+planSubject)
 	reverted := map[string]bool{}
 	for _, m := range regexp.MustCompile(`(?m)^This reverts commit (\w+)`).FindAllStringSubmatch(others, -1) {

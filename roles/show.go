@@ -3,7 +3,6 @@ package roles
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"centaur/contract"
 	"centaur/workspace"
@@ -76,7 +75,8 @@ func (e *Engine) identifyStory(d *desk, status Status, name string) (story Story
 	case landed.ID != "":
 		story.Task = Task{ID: name, Title: landed.Title, State: StateDone}.with(p, landed, false)
 	case name != planningID:
-		return e.storyOfCommit(d, name)
+		story, err = e.storyOfCommit(d, name)
+		return story, 0, err
 	default:
 		story.Task = Task{ID: name, Title: "Plan the work", State: StateDone}
 	}
@@ -87,19 +87,17 @@ func (e *Engine) identifyStory(d *desk, status Status, name string) (story Story
 	return story, offset, nil
 }
 
-func (e *Engine) storyOfCommit(d *desk, revision string) (story Story, offset int64, err error) {
+func (e *Engine) storyOfCommit(d *desk, revision string) (Story, error) {
 	commit, err := e.repo.Resolve(revision + "^{commit}")
 	if err != nil {
-		return story, 0, d.unknown(revision)
+		return Story{}, d.unknown(revision)
 	}
-	out, err := e.repo.Run("log", "-1", "--no-show-signature", "--format=%(trailers:key="+TaskTrailer+",valueonly,separator=)%n%(trailers:key="+EvidenceTrailer+",valueonly,separator=)%n%s", commit)
-	lines := strings.SplitN(out, "\n", 3)
-	if err != nil || lines[0] == "" || len(lines) < 3 {
-		return story, 0, cmp.Or(err, d.unknown(revision))
+	claims, err := e.claims("--no-walk", commit)
+	if len(claims) == 0 {
+		return Story{}, cmp.Or(err, d.unknown(revision))
 	}
-	story.Task = Task{ID: lines[0], Title: lines[2], State: StateDone, Checked: true, Commit: commit}
-	story.Execution, _, _ = strings.Cut(lines[1], "/")
-	return story, 0, nil
+	c := claims[0]
+	return Story{Task: Task{ID: c.task, Title: c.subject, State: StateDone, Checked: true, Commit: commit}, Execution: c.execution}, nil
 }
 
 // gather collects the events of the story's execution, and returns its last progress.

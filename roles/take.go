@@ -132,7 +132,7 @@ func (e *Engine) Undo(id string) (Decision, error) {
 
 // revert makes the commit that takes a task's latest commit back, on HEAD.
 func (e *Engine) revert(id string, author git.Author) (head, commit string, err error) {
-	found, err := e.repo.Run("log", "-1", "--no-show-signature", "--format=%H %s", "--grep=^"+TaskTrailer+": "+strings.ReplaceAll(id, ".", `\.`)+"$", "HEAD")
+	found, err := e.repo.Run("log", "-1", "--no-show-signature", "--format=%H %s", "--basic-regexp", "--grep=^"+TaskTrailer+": "+strings.ReplaceAll(id, ".", `\.`)+"$", "HEAD")
 	landed, subject, _ := strings.Cut(found, " ")
 	if err != nil || landed == "" {
 		return "", "", cmp.Or(err, fmt.Errorf("no commit on this branch lands %s\nnext: centaur status", id))

@@ -19,7 +19,7 @@ type claim struct {
 
 // claims returns those of the commits that git log selects, oldest first.
 func (e *Engine) claims(revisions ...string) (claims []claim, err error) {
-	args := []string{"log", "-z", "--reverse", "--topo-order", "--no-show-signature", "--format=%H %ae%n%B", "--grep=^" + TaskTrailer + ": "}
+	args := []string{"log", "-z", "--reverse", "--topo-order", "--no-show-signature", "--format=%H %ae%n%B", "--basic-regexp", "--grep=^" + TaskTrailer + ": "}
 	out, err := e.repo.Run(slices.Concat(args, revisions, []string{"--"})...)
 	trailers := regexp.MustCompile(`(?m)^` + TaskTrailer + `: (\S+)\s*?(?:\n` + EvidenceTrailer + `: ([^\s/]*)/?(\S*))?\s*?$`)
 	for entry := range strings.SplitSeq(out, "\x00") {
@@ -78,7 +78,7 @@ func (t *trail) visit(event workspace.Event) {
 func (t *trail) judge(audit *Audit) error {
 	own, err := t.madeHere()
 	for _, c := range t.claims {
-		if t.tasks[c.execution] == "" && t.pointers[c.pointer] == 0 && !(own[c.commit] && t.concerns(c)) {
+		if t.tasks[c.execution] == "" && t.pointers[c.pointer] == 0 && (!own[c.commit] || !t.concerns(c)) {
 			audit.Elsewhere++
 			continue
 		}

@@ -17,7 +17,7 @@ func auditCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "audit",
 		Usage:       "check that the events, the logs and the commits' trailers are as they were written",
-		ArgsUsage:   "[--replay [ID...]]",
+		ArgsUsage:   "[ID... to replay]",
 		Description: examples("centaur audit", "centaur audit --replay T1 T2", "centaur audit --prune 30d"),
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "replay", Usage: "also rebuild each landing from its patches, and run its checks again; no model is called", DisableDefaultText: true},

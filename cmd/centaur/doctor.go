@@ -36,7 +36,7 @@ func doctorCommand() *cli.Command {
 			defer engine.Close()
 			progress := console.New(os.Stderr)
 			diagnosis, err := engine.Doctor(c.Context, roles.Options{Watch: func(event workspace.Event) {
-				if event.Kind == "activity" {
+				if event.Kind == "activity" || event.Kind == "warning" {
 					progress.Watch(event)
 				}
 			}}, c.Bool("call"))
@@ -53,11 +53,13 @@ func doctorCommand() *cli.Command {
 }
 
 func describeDiagnosis(w io.Writer, d roles.Diagnosis) {
+	levels := map[roles.Level]int{}
 	for _, f := range d.Findings {
+		levels[f.Level]++
 		if f.Next != "" && f.Next != d.Next {
 			f.Text += "\nnext: " + f.Next
 		}
 		fmt.Fprintf(w, "%-5s %-8s %s\n", f.Level, f.Topic, strings.ReplaceAll(f.Text, "\n", "\n"+strings.Repeat(" ", 17)))
 	}
-	fmt.Fprintf(w, "%s\nnext: %s\n", map[bool]string{true: "PASS", false: "FAIL"}[d.Passed], d.Next)
+	fmt.Fprintf(w, "%s (errors: %d, warnings: %d)\nnext: %s\n", map[bool]string{true: "PASS", false: "FAIL"}[d.Passed], levels[roles.Fatal], levels[roles.Warn], d.Next)
 }
