@@ -136,7 +136,8 @@ func (f *follower) follow(ctx context.Context, attended func() bool) (settled bo
 		if settled {
 			idle += pollEvery
 		}
-		if !goesOn || settled && (status.Counts[StateRunning] > 0 || idle > windDown) {
+		ticking := slices.ContainsFunc(status.Tasks, func(t Task) bool { return t.ID == f.id && t.State == StateDone && !t.Checked }) // the event follows the tick
+		if !goesOn || settled && (status.Counts[StateRunning] > 0 && !ticking || idle > windDown) {
 			return settled, nil
 		}
 		select {

@@ -40,6 +40,9 @@ func rules(w workspace.Workspace) string {
 	src, _ := text.ReadOptional(w.Path(workspace.PlanFile))
 	config, _ := w.Config()
 	for _, item := range plan.Parse(src).Items {
+		if isDelegated(item) && field(item, "unit") == contract.TextExact && field(item, "check") == "" {
+			continue // a mere question may be asked at any time
+		}
 		if config.InPlace() && item.Mark == plan.Done { // the plan is at the agent's hand, and nothing lands meanwhile
 			parts = append(parts, item.Mark.Box())
 		}

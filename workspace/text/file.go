@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"github.com/google/renameio/v2"
@@ -134,8 +135,16 @@ func replace(path string, data []byte, stillWanted func() bool) (bool, error) {
 	if _, err := f.Write(data); err != nil {
 		return false, err
 	}
-	if err := f.Sync(); err != nil || !stillWanted() {
+	if err := f.Sync(); err != nil {
 		return false, err
+	}
+	// Two of our own writers must not both find the file unchanged. The folder is locked, since the file is replaced.
+	if folder, err := os.Open(dir); err == nil {
+		defer folder.Close()
+		_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX) // some file systems cannot
+	}
+	if !stillWanted() {
+		return false, nil
 	}
 	defer crash.Point()
 	return true, f.CloseAtomicallyReplace()
