@@ -25,6 +25,16 @@ const (
 	Guarding   Stage = "guard"  // with the tests as they were at the base
 )
 
+// Outcome says how a run at this stage ended, and what it ran on unless that is the files that would land.
+func (s Stage) Outcome(outcome string) string {
+	return outcome + map[Stage]string{
+		OnBase:     " on the base, before any work",
+		BeforeWork: " without the change, where it has to fail",
+		WithHidden: " with the hidden tests",
+		Guarding:   " under the test guard, with the tests as they were",
+	}[s]
+}
+
 // A Result is one run of a check.
 type Result struct {
 	workspace.Check `json:"check"`
@@ -69,7 +79,7 @@ func (r Result) fault() string {
 }
 
 // A Runner runs one check on exactly the files of a git tree. It may answer from a cache.
-type Runner func(ctx context.Context, tree string, check workspace.Check) (Result, error)
+type Runner func(ctx context.Context, stage Stage, tree string, check workspace.Check) (Result, error)
 
 // maxReport is the largest JUnit report, in bytes, that is read.
 const maxReport = 64 << 20

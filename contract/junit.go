@@ -103,7 +103,7 @@ func (j *judging) baseSuite(of *Result) (suite, error) {
 	if known, ok := j.suites[of.Run]; ok {
 		return known, nil
 	}
-	result, err := j.run(j.Base, of.Check)
+	result, err := j.run(OnBase, j.Base, of.Check)
 	if j.suites == nil {
 		j.suites = map[string]suite{}
 	}

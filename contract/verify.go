@@ -125,7 +125,7 @@ func (j *judging) attempt(stage Stage, tree string, d duty) (Result, error) {
 }
 
 func (j *judging) once(stage Stage, tree string, d duty) (Result, error) {
-	result, err := j.run(tree, d.Check)
+	result, err := j.run(stage, tree, d.Check)
 	result.Check, result.Stage, result.Failure = d.Check, stage, result.fault()
 	if err == nil && d.JUnit != "" && !result.TimedOut && result.Changed == nil {
 		err = j.compareSuite(&result)
@@ -135,7 +135,7 @@ func (j *judging) once(stage Stage, tree string, d duty) (Result, error) {
 }
 
 // run runs a check on a tree without the folder of hidden tests, which some runners would search.
-func (j *judging) run(tree string, check workspace.Check) (Result, error) {
+func (j *judging) run(stage Stage, tree string, check workspace.Check) (Result, error) {
 	holdout := j.Repo.Prefix + workspace.HoldoutDir
 	entry, err := j.Repo.Lookup(tree, holdout)
 	if err == nil && entry.Exists() {
@@ -144,7 +144,7 @@ func (j *judging) run(tree string, check workspace.Check) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return j.Run(j.ctx, tree, check)
+	return j.Run(j.ctx, stage, tree, check)
 }
 
 // checkTree runs a check on the files that would land, unless all that it selects is hidden.

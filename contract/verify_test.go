@@ -45,7 +45,7 @@ func verification(t *testing.T, task string, before, after map[string]string, pr
 		v.Config.Checks = append(v.Config.Checks, workspace.Check{Run: run})
 	}
 	checkout, ran := repo.Checkout(t.TempDir()), new([]string)
-	v.Run = func(ctx context.Context, tree string, check workspace.Check) (Result, error) {
+	v.Run = func(ctx context.Context, _ Stage, tree string, check workspace.Check) (Result, error) {
 		*ran = append(*ran, check.Run)
 		must(checkout.Fill(tree))
 		checkout.Touch()

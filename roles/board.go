@@ -14,6 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"centaur/contract"
+	"centaur/roles/agent"
 	"centaur/roles/schedule"
 	"centaur/workspace"
 	"centaur/workspace/plan"
@@ -146,7 +147,7 @@ func (b *board) activity(s Status) {
 	b.table("Waiting for you", "ID | Gate | Question | Next", gates, len(s.Questions))
 	for _, task := range s.Tasks {
 		for _, d := range task.Doing {
-			doing = append(doing, []string{inert(task.ID), inert(d.Role), inert(cmp.Or(d.Agent, "engine")), d.Since.Local().Format(time.TimeOnly), evidenceLink(d.Evidence)})
+			doing = append(doing, []string{inert(task.ID), inert(d.Role), inert(cmp.Or(d.Agent, "engine")), d.Since.Local().Format(time.TimeOnly), evidenceLink(d.Evidence, "stdout")})
 		}
 	}
 	b.table("Who is doing what", "Task | Role | Agent | Since | Output", doing, 0)
@@ -190,15 +191,20 @@ func (b *board) evidence(events []workspace.Event) {
 	var rows [][]string
 	for _, event := range events {
 		e := event.Evidence
-		rows = append(rows, []string{inert(event.Task), inert(cmp.Or(e.Role, e.Command)), inert(e.Outcome), fmt.Sprint(e.Exit), evidenceLink(e.ID)})
+		output := "stdout"
+		if e.Agent == agent.Manual {
+			output = answerFile
+		}
+		outcome := contract.Stage(e.Stage).Outcome(e.Outcome)
+		rows = append(rows, []string{inert(event.Task), inert(cmp.Or(e.Role, e.Command)), inert(outcome), fmt.Sprint(e.Exit), evidenceLink(e.ID, output)})
 	}
 	b.table("Latest evidence", "Task | Role or check | Outcome | Exit | Evidence", rows, 0)
 }
 
-// evidenceLink returns a link to the output in a folder of evidence.
-func evidenceLink(id string) string {
+// evidenceLink returns a link to a file in a folder of evidence.
+func evidenceLink(id, file string) string {
 	if id == "" {
 		return ""
 	}
-	return fmt.Sprintf("[%s](%s/%s/stdout)", inert(id), workspace.LogsDir, url.PathEscape(id))
+	return fmt.Sprintf("[%s](%s/%s/%s)", inert(id), workspace.LogsDir, url.PathEscape(id), file)
 }

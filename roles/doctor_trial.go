@@ -98,7 +98,7 @@ func (t rehearsal) checks(ctx context.Context, jobs []job) {
 		case !t.sound("checks", err):
 			return
 		case report.Results == nil:
-			t.note("checks", Warn, "`%s` fails, and there is no code yet; the first task must make it pass", check.Run)
+			t.note("checks", Warn, "`%s` was not run, since there is no code yet; the first task must make it pass", check.Run)
 		case !report.Passed() && len(jobs) > 0 && slices.ContainsFunc(jobs[0].task.Checks, func(own workspace.Check) bool { return own.Run == check.Run }):
 			t.note("checks", Warn, "`%s` fails now; %s lists it, and must make it pass", check.Run, jobs[0].name())
 		case !report.Passed():

@@ -42,7 +42,7 @@ func Review(w workspace.Workspace, announce func(workspace.Check), judge func(re
 	}
 	defer m.Close()
 	return judge(review.Reviewer{Repo: repo, Workspace: w, Runner: func(parent string, config workspace.Config) contract.Runner {
-		return func(ctx context.Context, tree string, check workspace.Check) (contract.Result, error) {
+		return func(ctx context.Context, _ contract.Stage, tree string, check workspace.Check) (contract.Result, error) {
 			announce(check)
 			return m.Check(ctx, machine.Check{Place: machine.Place{Branch: repo.Branch(), Head: parent, Tree: tree, Config: config}, Check: check})
 		}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"centaur/contract"
 	"centaur/prompts"
 	"centaur/roles/agent"
 	"centaur/workspace"
@@ -151,7 +152,7 @@ func (r *run) judge(ctx context.Context, j job, c workspace.Candidate) (workspac
 	if c.Objected, c.Size = finding != nil, len(patch); err != nil || j.task.Score == "" {
 		return c, err
 	}
-	result, err := r.runCheck(ctx, j, j.p.Base, c.Tree, workspace.Check{Run: j.task.Score}, "")
+	result, err := r.runCheck(ctx, j, contract.OnTree, j.p.Base, c.Tree, workspace.Check{Run: j.task.Score}, "")
 	if err != nil {
 		return c, err
 	}

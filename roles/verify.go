@@ -83,7 +83,7 @@ func (r *run) verification(j job, base, tree string) (v contract.Verification, e
 
 // runner runs a task's checks, each as evidence of its own, and none that has passed on the same code before.
 func (r *run) runner(j job, head string) contract.Runner {
-	return func(ctx context.Context, tree string, check workspace.Check) (contract.Result, error) {
+	return func(ctx context.Context, stage contract.Stage, tree string, check workspace.Check) (contract.Result, error) {
 		code, err := r.codeOf(tree)
 		if err != nil {
 			return contract.Result{}, err
@@ -92,12 +92,12 @@ func (r *run) runner(j job, head string) contract.Runner {
 		if _, passed := r.passes.Load(key); passed {
 			return contract.Result{Check: check}, nil
 		}
-		return r.runCheck(ctx, j, head, tree, check, key)
+		return r.runCheck(ctx, j, stage, head, tree, check, key)
 	}
 }
 
 // runCheck runs a command as evidence of its own. A pass is remembered under key, if there is one.
-func (r *run) runCheck(ctx context.Context, j job, head, tree string, check workspace.Check, key string) (contract.Result, error) {
+func (r *run) runCheck(ctx context.Context, j job, stage contract.Stage, head, tree string, check workspace.Check, key string) (contract.Result, error) {
 	select {
 	case r.checkSlots <- struct{}{}:
 		defer func() { <-r.checkSlots }()
@@ -114,7 +114,7 @@ func (r *run) runCheck(ctx context.Context, j job, head, tree string, check work
 	if err != nil {
 		return result, err
 	}
-	evidence := workspace.Evidence{ID: at.Evidence, Command: check.Run, Machine: result.Machine, From: tree, Outcome: "failed", Exit: result.Exit, Took: result.Took}
+	evidence := workspace.Evidence{ID: at.Evidence, Command: check.Run, Stage: string(stage), Machine: result.Machine, From: tree, Outcome: "failed", Exit: result.Exit, Took: result.Took}
 	event := workspace.Event{Kind: "checked", Task: j.id, Evidence: &evidence}
 	if result.Passed() {
 		evidence.Outcome = "passed"
@@ -123,7 +123,7 @@ func (r *run) runCheck(ctx context.Context, j job, head, tree string, check work
 		r.passes.Store(key, nil)
 		event.Pass = key
 	}
-	evidence, event.Text = r.seal(evidence), fmt.Sprintf("%s: %s", evidence.Outcome, text.Line(check.Run, 200))
+	evidence, event.Text = r.seal(evidence), fmt.Sprintf("%s: %s", stage.Outcome(evidence.Outcome), text.Line(check.Run, 200))
 	return result, r.log(append([]workspace.Event{event}, r.tampering(r.W, doing)...)...)
 }
 
@@ -135,11 +135,10 @@ func (r *run) checkBase(ctx context.Context, j job, base string) (contract.Repor
 	}
 	r.baseTurn.Lock()
 	defer r.baseTurn.Unlock()
-	report, err := v.CheckBase(ctx)
-	if err == nil && !report.Passed() && r.hasNoCode(v.Base) {
+	if r.hasCode = r.hasCode || !r.hasNoCode(v.Base); !r.hasCode {
 		return contract.Report{}, nil
 	}
-	return report, err
+	return v.CheckBase(ctx)
 }
 
 func (e *Engine) hasNoCode(tree string) bool {
@@ -157,6 +156,7 @@ func (r *run) guard(ctx context.Context, j job) error {
 		return r.inspectTests(ctx, j)
 	}
 	summary, detail, _ := strings.Cut(j.p.Objection, "\n")
+	detail = "Approving lands the work as it is. A task that lists those files under rewrites_tests is not asked about them.\n" + detail
 	question := workspace.Question{Kind: workspace.AskGuard, Summary: summary, Detail: detail, Hash: j.hash}
 	_, err := r.update(workspace.Event{Kind: "parked", Task: j.id}, func(p *workspace.Progress) { p.Objection, p.Question = "", &question })
 	return err

@@ -91,6 +91,7 @@ type Evidence struct {
 	Agent   string        `json:"agent,omitempty"`
 	Model   string        `json:"model,omitempty"`
 	Command string        `json:"command,omitempty"`
+	Stage   string        `json:"stage,omitempty"` // why a check was run: a contract.Stage
 	Machine string        `json:"machine,omitempty"`
 	From    string        `json:"from,omitempty"` // the tree that it started on
 	Tree    string        `json:"tree,omitempty"` // the tree that it left
