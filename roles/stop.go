@@ -49,11 +49,16 @@ func (r *run) end(ctx context.Context, cause error) (Stop, error) {
 	if stop.Next == "centaur run" {
 		stop.Next = r.command()
 	}
-	tidyErr := r.tidy()
+	// A person who plays a role will run again in a moment, and needs no commit for each turn.
+	pausing := stop.Code == Waiting && slices.ContainsFunc(stop.Questions, func(q Question) bool { return q.Kind == workspace.AskManual })
+	tidyErr := r.tidy(!pausing)
+	if stop.Code == Done {
+		r.remindToCommit()
+	}
 	closeErr := r.record(func(s *workspace.State) ([]workspace.Event, error) {
 		closing := s.Run
 		closing.Stopped, closing.Reason, closing.Exit = time.Now().UTC(), stop.Reason, int(stop.Code)
-		closing.Uncommitted = closing.Uncommitted && tidyErr != nil
+		closing.Uncommitted = closing.Uncommitted && (pausing || tidyErr != nil)
 		stop.Landed, stop.Usage, stop.Took = closing.Landed, closing.Usage, closing.Stopped.Sub(closing.Started)
 		return []workspace.Event{{Kind: "stopped", Text: stop.Reason, Run: &closing}}, nil
 	})
@@ -130,8 +135,8 @@ func (r *run) questions(d *desk) []Question {
 	})
 }
 
-// tidy forgets the tasks that people have taken away, and commits the documents that the engine has written.
-func (r *run) tidy() error {
+// tidy forgets the tasks that people have taken away, and may commit the documents that the engine has written.
+func (r *run) tidy(commit bool) error {
 	d, err := r.read()
 	if err != nil || d.plan.Problems.Err() != nil || d.tasks[rulesID].Question != nil { // a doubted edit must stay in sight
 		return err
@@ -144,10 +149,25 @@ func (r *run) tidy() error {
 			err = cmp.Or(err, r.log(workspace.Event{Kind: "dropped", Task: p.ID, Text: "it is no longer open", Ends: true}))
 		}
 	}
-	if err != nil || !d.config.CommitPlan || !d.latest.Uncommitted {
+	if err != nil || !commit || !d.config.CommitPlan || !d.latest.Uncommitted {
 		return err
 	}
 	return r.commitDocuments(r.branch, r.author, names)
+}
+
+// remindToCommit names, after a run that landed work, the files that belong in git and are for a person to commit.
+func (r *run) remindToCommit() {
+	d, err := r.read()
+	if err != nil || !d.config.CommitPlan || d.latest.Landed == 0 {
+		return
+	}
+	names := []string{r.repo.Prefix + workspace.ConfigFile}
+	if d.proposal() != "" {
+		names = append(names, r.repo.Prefix+workspace.ProposalFile)
+	}
+	if paths, _ := r.repo.Own().Uncommitted(names...); len(paths) > 0 {
+		r.say("warning", "", "yours to commit, or a clone will lack the project's rules: %s", strings.Join(paths, ", "))
+	}
 }
 
 const planSubject = "Update the plan\n"
