@@ -31,6 +31,14 @@ func (e *Engine) decided(id, what string, err error) (Decision, error) {
 		return decision, nil
 	}
 	decision.Next = "centaur run"
+	if d, err := e.read(); err == nil {
+		for _, q := range d.questions() {
+			if len(q.Items) > 0 { // a run would only ask again
+				decision.Next = q.Next
+				break
+			}
+		}
+	}
 	return decision, e.save()
 }
 
@@ -143,7 +151,19 @@ func (e *Engine) enact(d *desk, proposal workspace.Question) error {
 	if proposal.Checks == nil {
 		return nil
 	}
-	return e.W.SetConfig(checks, "checks")
+	return e.W.SetConfig(asTyped(checks), "checks")
+}
+
+// asTyped returns checks as a person writes them: one that is only a command is a string.
+func asTyped(checks []workspace.Check) (values []any) {
+	for _, check := range checks {
+		if check == (workspace.Check{Run: check.Run}) {
+			values = append(values, check.Run)
+		} else {
+			values = append(values, check)
+		}
+	}
+	return values
 }
 
 // Reject says no. A task is then blocked, with its work kept. A proposal is dropped,

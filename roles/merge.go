@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -132,12 +133,26 @@ func (r *run) recordMerge(j job, merged plan.Merged, ours string) error {
 		draft.Wrote, draft.Changed, p.Draft = text.Hash(merged.Text), merged.Text != ours || proposal != nil, &draft
 		ledger.NextID, ledger.Unapproved = max(ledger.NextID, merged.NextID), union(slices.Clone(ledger.Unapproved), leavesOf(result, merged.Touched))
 		events := []workspace.Event{{Kind: "planned", Task: j.id, Text: strings.Join(merged.Touched, ", "), Progress: &p, Ledger: &ledger}}
+		for _, id := range slices.Sorted(maps.Keys(s.Tasks)) {
+			if open := s.Tasks[id].Clone(); open.Question != nil && j.awaitsChecks(*open.Question) {
+				question := *open.Question
+				question.Items = union(slices.Clone(question.Items), leavesOf(result, merged.Touched))
+				open.Question = &question
+				events = append(events, workspace.Event{Kind: "held", Task: id, Progress: &open})
+			}
+		}
 		if proposal != nil && !again {
 			ledger.Proposals++
 			events = append(events, asking(fmt.Sprint(proposalID, ledger.Proposals), *proposal))
 		}
 		return events, nil
 	})
+}
+
+// awaitsChecks reports whether a proposal would give the project its first checks or their setup.
+// What an agent plans waits for the answer, or it would land unchecked.
+func (d *desk) awaitsChecks(proposal workspace.Question) bool {
+	return len(d.config.Checks) == 0 && len(proposal.Checks)+len(proposal.Setup) > 0
 }
 
 // propose returns the question about what a draft may not do by itself, or nil.
@@ -162,6 +177,9 @@ func propose(j job, merged plan.Merged, result *plan.Plan) (*workspace.Question,
 	}
 	if j.p.Stuck != "" {
 		question.Rescues, items = j.id, append(items, j.id)
+	}
+	if j.awaitsChecks(question) {
+		items = append(items, merged.Touched...)
 	}
 	question.Summary, question.Detail = "the supervisor has a proposal: "+text.Line(strings.Join(lines, "; "), 200), strings.Join(lines, "\n")
 	question.Items = leavesOf(result, items)
