@@ -49,6 +49,7 @@ func TestMain(m *testing.M) {
 type cluster struct {
 	testing.TB
 	dir, port string
+	strands   int // of the plan
 	server    *process
 	env       []string // more variables for the processes that start from now on
 }
@@ -58,7 +59,7 @@ func newCluster(t testing.TB) *cluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &cluster{TB: t, dir: t.TempDir(), port: fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)}
+	c := &cluster{TB: t, dir: t.TempDir(), strands: 6, port: fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)}
 	c.check(listener.Close())
 	c.write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
 	c.write("agent/calls", "")
@@ -90,10 +91,7 @@ func (c *cluster) worker(name string, slots int) *process {
 	return p
 }
 
-const strands = 6
-
-// project makes a repository with a plan of six strands, in which a task's check is that its file exists.
-// A task follows the one six before it.
+// project makes a repository with a plan, in which a task's check is that its file exists.
 func (c *cluster) project(dir string, tasks int, change func(*workspace.Config)) {
 	script, err := filepath.Abs("../../testdata/agent.sh")
 	c.check(err)
@@ -110,8 +108,8 @@ func (c *cluster) project(dir string, tasks int, change func(*workspace.Config))
 	plan := "## Work\n"
 	for n := 1; n <= tasks; n++ {
 		after := "none"
-		if n > strands {
-			after = fmt.Sprint("T", n-strands)
+		if n > c.strands {
+			after = fmt.Sprint("T", n-c.strands)
 		}
 		plan += fmt.Sprintf("- [ ] T%d: Write file %[1]d\n  - after: %s\n  - files: T%[1]d.txt\n  - check: `test -s T%[1]d.txt`\n", n, after)
 	}

@@ -13,7 +13,6 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/temporal"
 
 	"centaur/roles/relay"
 	"centaur/workspace"
@@ -21,11 +20,8 @@ import (
 	"centaur/workspace/text"
 )
 
-const (
-	firstPatience = 10 * time.Second // for a worker to answer when a run starts
-	pingTimeout   = 3 * time.Second  // after which a ping that went to a vanished worker goes to another
-	grace         = 15 * time.Second // for a cancelled step to hand in its work
-)
+// grace is the time for a step that is ended to hand in its work.
+const grace = 15 * time.Second
 
 // A Coordinator is the machine of a remote run. It is safe for concurrent use.
 type Coordinator struct {
@@ -92,57 +88,6 @@ func (c *Coordinator) Close() {
 	c.repo.Close()
 }
 
-// ping says what is wrong if no worker answers in time. Temporal's own list of workers keeps dead ones for minutes.
-func (c *Coordinator) ping(ctx context.Context, within time.Duration) error {
-	limited, cancel := context.WithTimeout(ctx, within)
-	defer cancel()
-	_, err := c.execute(limited, client.StartWorkflowOptions{WorkflowExecutionTimeout: within, WorkflowTaskTimeout: pingTimeout}, pingName)
-	if err == nil {
-		return nil
-	}
-	if limited.Err() != nil || temporal.IsTimeoutError(err) {
-		limited, cancel = context.WithTimeout(ctx, pingTimeout)
-		defer cancel()
-		if _, err = c.server.CheckHealth(limited, nil); err == nil {
-			return fmt.Errorf("no worker on the queue %q at %s answered within %s\nnext: centaur-remote worker --address %[2]s --queue %[1]s", c.server.queue, c.server.address, within)
-		}
-	}
-	return c.server.unreachable(err)
-}
-
-// watch ends the steps under way whenever nobody is left to carry them out.
-// It is patient, since the server or the workers may be restarting.
-func (c *Coordinator) watch(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(c.lostAfter / 2):
-		}
-		if err := c.ping(ctx, 3*c.lostAfter); err != nil {
-			c.mu.Lock()
-			for end := range c.steps {
-				(*end)(err)
-			}
-			c.mu.Unlock()
-		}
-	}
-}
-
-// watched returns a context that watch can end.
-func (c *Coordinator) watched(ctx context.Context) (_ context.Context, release func()) {
-	ctx, end := context.WithCancelCause(ctx)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.steps[&end] = true
-	return ctx, func() {
-		end(nil)
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.steps, &end)
-	}
-}
-
 // exchange has a worker answer a request, in the workflow with an id. If that exists already, the
 // receipt is for the request that it was started with. The reply is in the repository by the time it returns.
 func (c *Coordinator) exchange(ctx context.Context, id string, r request) (receipt, error) {
@@ -155,6 +100,7 @@ func (c *Coordinator) exchange(ctx context.Context, id string, r request) (recei
 	}
 	options := client.StartWorkflowOptions{
 		ID:                       id,
+		TaskQueue:                c.server.queue,
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
 		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY,
 	}
@@ -188,10 +134,12 @@ func (c *Coordinator) exchange(ctx context.Context, id string, r request) (recei
 func (c *Coordinator) send(ctx context.Context, r request) (t ticket, err error) {
 	at := r.place()
 	at.Config.Remote, at.Config.Notify = workspace.Remote{}, "" // they may hold secrets, and no worker reads them
-	t = ticket{Git: withoutCredentials(c.depot.url), Name: filepath.Base(c.repo.Root), Prefix: c.repo.Prefix, Check: r.Check != nil, Evidence: at.Evidence, LostAfter: c.lostAfter}
+	t = ticket{Git: withoutCredentials(c.depot.url), Name: filepath.Base(c.repo.Root), Prefix: c.repo.Prefix, Check: r.Check != nil, Evidence: at.Evidence}
 	if t.Request, err = pack(c.repo, at.Head, at.Tree, r, nil); err != nil {
 		return t, err
 	}
 	c.depot.stage(c.history, at.Head)
-	return t, c.depot.push(ctx, requestRef(t.Evidence), t.Request)
+	err = c.depot.push(ctx, requestRef(t.Evidence), t.Request)
+	t.LostAfter, t.Heartbeat = c.lostAfter, c.heartbeatEvery()
+	return t, err
 }

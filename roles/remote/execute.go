@@ -13,7 +13,6 @@ import (
 
 // execute starts a workflow, or joins the one that has its id, and waits for its end.
 func (c *Coordinator) execute(ctx context.Context, options client.StartWorkflowOptions, name string, args ...any) (r receipt, err error) {
-	options.TaskQueue = c.server.queue
 	var run client.WorkflowRun
 	err = persist(ctx, func() (err error) {
 		if run == nil {
@@ -28,7 +27,7 @@ func (c *Coordinator) execute(ctx context.Context, options client.StartWorkflowO
 
 // cancel stops a workflow, and waits a little for its worker to hand in what it has.
 func (c *Coordinator) cancel(ctx context.Context, id string) (r receipt, err error) {
-	ctx, stop := context.WithTimeout(ctx, heartbeatEvery(c.lostAfter)+grace)
+	ctx, stop := context.WithTimeout(ctx, c.lostAfter/3+grace)
 	defer stop()
 	_ = c.server.CancelWorkflow(ctx, id, "") // it may have just ended
 	err = c.server.GetWorkflow(ctx, id, "").Get(ctx, &r)

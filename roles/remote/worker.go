@@ -47,11 +47,12 @@ func (w *Worker) Run(ctx context.Context) (err error) {
 	forgetSettings()
 	w.clones = map[string]*clone{}
 	defer w.closeClones()
+	worker.SetStickyWorkflowCacheSize(0) // the histories are tiny, so no workflow should wait for the worker that knows it
 	ctx, stop := context.WithCancel(ctx)
 	fatal := make(chan error, 2)
 	calls, checks := w.poller(ctx, w.server.queue, w.Slots, fatal), w.poller(ctx, checksQueue(w.server.queue), w.CheckSlots, fatal)
 	calls.RegisterWorkflowWithOptions(step, workflow.RegisterOptions{Name: stepName})
-	calls.RegisterWorkflowWithOptions(ping, workflow.RegisterOptions{Name: pingName})
+	checks.RegisterWorkflowWithOptions(ping, workflow.RegisterOptions{Name: pingName})
 	defer func() {
 		stop()
 		var stopping sync.WaitGroup
@@ -71,12 +72,16 @@ func (w *Worker) Run(ctx context.Context) (err error) {
 	}
 }
 
+// maxPollers bounds a worker's open requests for work. With the SDK's two, hundreds of steps queue up for minutes.
+const maxPollers = 16
+
 // poller returns what takes the steps from one task queue, each of which ends with the context at the latest.
 func (w *Worker) poller(ctx context.Context, queue string, slots int, fatal chan<- error) worker.Worker {
+	pollers := min(max(slots, 2), maxPollers)
 	p := worker.New(w.server.Client, queue, worker.Options{
 		Identity: w.Name, MaxConcurrentActivityExecutionSize: slots, WorkerStopTimeout: grace,
-		DisableWorkflowWorker: queue != w.server.queue,
-		OnFatalError:          func(err error) { fatal <- err },
+		MaxConcurrentWorkflowTaskPollers: pollers, MaxConcurrentActivityTaskPollers: pollers,
+		OnFatalError: func(err error) { fatal <- err },
 	})
 	p.RegisterActivityWithOptions(func(task context.Context, t ticket) (receipt, error) {
 		return w.serve(ctx, activity.GetInfo(task), t)
@@ -101,7 +106,7 @@ var (
 
 // serve is the activity. An error has Temporal try again, on any worker; what a local run would report goes in the reply.
 func (w *Worker) serve(ctx context.Context, task activity.Info, t ticket) (receipt, error) {
-	working, stop := w.heartbeat(ctx, task.TaskToken, heartbeatEvery(t.LostAfter))
+	working, stop := w.heartbeat(ctx, task.TaskToken, t.Heartbeat)
 	defer stop()
 	got, err := w.answer(working, t, task.Attempt)
 	if err != nil {

@@ -32,9 +32,6 @@ const (
 	dialTimeout      = 10 * time.Second
 )
 
-// heartbeatEvery is how often a worker reports on a step, and so how soon it learns of a cancellation.
-func heartbeatEvery(lostAfter time.Duration) time.Duration { return lostAfter / 10 }
-
 // A ticket tells a worker where a request is.
 type ticket struct {
 	Git      string `json:"git"`    // the remote's URL, without credentials
@@ -45,6 +42,7 @@ type ticket struct {
 	Request  string `json:"request"`
 
 	LostAfter time.Duration `json:"lost_after"`
+	Heartbeat time.Duration `json:"heartbeat"`
 }
 
 // A receipt tells the coordinator where a reply is.
@@ -75,6 +73,7 @@ func step(ctx workflow.Context, t ticket) (r receipt, err error) {
 }
 
 // ping is a workflow that any worker answers at once, however busy its slots are.
+// It is the only workflow on the checks' queue, so it waits behind no other.
 func ping(workflow.Context) error { return nil }
 
 // A server is a connection to Temporal, for one queue.
