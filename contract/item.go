@@ -52,7 +52,7 @@ func contextOf(item *plan.Item) string {
 	for parent := item.Parent; parent != nil; parent = parent.Parent {
 		parts = append(parts, parent.Context, "Part of: "+parent.Title)
 	}
-	if parts = append(parts, item.Intro); item.Section != "" {
+	if parts = append(parts, item.Intro); item.Section != "" && item.Section != "Plan" { // the file's usual title says nothing
 		parts = append(parts, "Section of the plan: "+item.Section)
 	}
 	slices.Reverse(parts)

@@ -92,7 +92,7 @@ func progressBlocks(in Input) []block {
 	for _, handoff := range in.Handoffs {
 		blocks = append(blocks, quoted("Notes from the "+handoff.Role, "an earlier step", "", handoff.Text)...)
 	}
-	for _, b := range quoted("The diff", "the work so far", "", visible(in.Diff)) {
+	for _, b := range quoted("The diff", "the work so far", "", visible(foldLockfiles(in.Diff))) {
 		b.clip = clipDiff
 		blocks = append(blocks, b)
 	}

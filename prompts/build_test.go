@@ -110,13 +110,13 @@ func TestForeignTextStaysInItsFence(t *testing.T) {
 func TestAHugeDiffIsCutPerFile(t *testing.T) {
 	l := library(t, nil)
 	for _, files := range []int{3, 2000} {
-		diff := "diff --git a/big.lock b/big.lock\n" + strings.Repeat("+generated\n", 200_000)
+		diff := "diff --git a/big.json b/big.json\n" + strings.Repeat("+generated\n", 200_000)
 		for i := range files {
 			diff += fmt.Sprintf("diff --git a/f%d.go b/f%[1]d.go\n+change %[1]d\n", i)
 		}
 		rule := strings.Repeat("rule ", 4000)
 		prompt := l.Build(judge, Input{Task: task("T1", "x"), Diff: diff, Failure: strings.Repeat("x", 1<<20), Knowledge: []Hint{{Title: "k", Text: rule}}, Code: []Hint{{Title: "c", Text: rule}}})
-		for _, want := range []string{rule, "\nbig.lock\n", fmt.Sprintf("\nf%d.go\n", files-1), "+change 2\n"} {
+		for _, want := range []string{rule, "\nbig.json\n", fmt.Sprintf("\nf%d.go\n", files-1), "+change 2\n"} {
 			if !strings.Contains(prompt.Text, want) {
 				t.Errorf("%d files: no %.20q in the prompt", files, want)
 			}
@@ -134,6 +134,30 @@ func TestCodeHintsHaveABudgetOfTheirOwn(t *testing.T) {
 			if b.need != want[i] {
 				t.Errorf("planning %v: hint %d has the need %d, want %d", planning != nil, i, b.need, want[i])
 			}
+		}
+	}
+}
+
+func TestALongDiffOfALockfileIsSummedUp(t *testing.T) {
+	file := func(name, lines string) string {
+		return fmt.Sprintf("diff --git a/%s b/%[1]s\n--- a/%[1]s\n+++ b/%[1]s\n@@ -1 +1 @@\n%s", name, lines)
+	}
+	hashes := strings.Repeat("-https://old.example/a sha512-old\n+https://packages.example/a sha512-new\n", 500) + "+git+ssh://git@odd.example/a\n"
+	rest := file("go.sum", "+short\n") + file("lock.go", strings.Repeat("+code\n", 1000))
+	got := library(t, nil).Build(judge, Input{Diff: file("web/package-lock.json", hashes) + rest}).Text
+	for _, want := range []string{"+++ b/web/package-lock.json\n[a lockfile: 501 added and 500 removed", "lines: git@odd.example, packages.example]\n" + rest} {
+		if !strings.Contains(got, want) || strings.Contains(got, "sha512") {
+			t.Errorf("want %.80q and no hash in\n%.3000s", want, got)
+		}
+	}
+}
+
+func TestRolesAreToldTheProjectsCommands(t *testing.T) {
+	l := library(t, nil)
+	for role, in := range map[string]Input{"worker": {Task: task("T1", "x")}, "supervisor": {Planning: &Planning{}}} {
+		in.Setup, in.ProjectChecks = []string{"npm ci"}, []workspace.Check{{Run: "npm test"}}
+		if got := l.Build(must(l.Role(role)), in).Text; strings.Count(got, ": npm ci\n") != 1 || strings.Count(got, ": npm test\n") != 1 {
+			t.Errorf("the %s gets\n%s", role, got)
 		}
 	}
 }

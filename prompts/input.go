@@ -9,6 +9,7 @@ import (
 type Input struct {
 	Task          contract.Task
 	ProjectChecks []workspace.Check
+	Setup         []string
 	AlwaysAllowed []string
 	Ask           string // the step's instruction
 

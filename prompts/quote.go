@@ -56,38 +56,3 @@ func fairShare(sizes []int, total int) int {
 	}
 	return max(total, 0)
 }
-
-const (
-	cutNote   = 32  // what text.Clip adds to its limit
-	leastDiff = 400 // less of a file's diff than this tells nothing
-)
-
-// clipDiff cuts a diff to about limit bytes. It lists every file first, then shares what is left
-// among the files, so that one generated file cannot push the others out.
-func clipDiff(diff string, limit int) string {
-	if len(diff) <= limit {
-		return diff
-	}
-	const header = "diff --git "
-	files := strings.Split(strings.TrimPrefix(diff, header), "\n"+header)
-	var list strings.Builder
-	sizes := make([]int, len(files))
-	for i, file := range files {
-		names, _, _ := strings.Cut(file, "\n")
-		if _, name, ok := strings.Cut(names, " b/"); ok {
-			names = name
-		}
-		fmt.Fprintln(&list, names)
-		files[i] = header + file
-		sizes[i] = len(files[i]) + cutNote
-	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "The diff is too long to show whole; read the rest in the checkout. Its %d files:\n%s\n", len(files), text.Clip(list.String(), limit/2))
-	share := max(fairShare(sizes, limit-b.Len()), leastDiff)
-	for _, file := range files {
-		if file = text.Clip(file, share-cutNote); b.Len()+len(file) < limit {
-			fmt.Fprintln(&b, file)
-		}
-	}
-	return b.String()
-}

@@ -12,7 +12,7 @@ import (
 func taskBlocks(in Input) []block {
 	task := in.Task
 	if task.Title == "" && strings.TrimSpace(task.Body) == "" {
-		return nil
+		return quoted("The project's commands", "what the engine runs", "These apply to every item, so no item needs to list them.", projectText(in))
 	}
 	return slices.Concat(
 		quoted("Task "+task.ID, "what is wanted", "", paragraphs(task.Title, strings.TrimSpace(task.Body))),
@@ -58,9 +58,19 @@ func contractText(in Input) string {
 			line("Check that must pass", check.Run)
 		}
 	}
-	for _, check := range in.ProjectChecks {
-		line("Project check that must pass", check.Run)
-	}
+	b.WriteString(projectText(in))
 	line("Command that scores the result, higher being better", task.Score)
+	return b.String()
+}
+
+// projectText lists the commands that the engine runs for every task.
+func projectText(in Input) string {
+	var b strings.Builder
+	for _, check := range in.ProjectChecks {
+		fmt.Fprintf(&b, "Project check that must pass: %s\n", check.Run)
+	}
+	for _, command := range in.Setup {
+		fmt.Fprintf(&b, "Setup, already run here, that must also pass on the clean copy: %s\n", command)
+	}
 	return b.String()
 }

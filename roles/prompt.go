@@ -27,7 +27,7 @@ type briefing struct {
 func (e *Engine) brief(ctx context.Context, j job, t turn) (b briefing, err error) {
 	p := j.p
 	in := prompts.Input{
-		Task: j.task, ProjectChecks: j.config.Checks, AlwaysAllowed: j.config.AlwaysAllowed, Ask: t.ask,
+		Task: j.task, ProjectChecks: j.config.Checks, Setup: j.config.Setup, AlwaysAllowed: j.config.AlwaysAllowed, Ask: t.ask,
 		Attempt: p.Attempt, Messages: p.Messages, Planning: t.planning, Candidacy: t.candidacy, Handoffs: j.teammates(),
 	}
 	for _, h := range p.Handoffs {
