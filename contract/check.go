@@ -41,6 +41,7 @@ type Result struct {
 
 	Evidence string        `json:"evidence,omitempty"` // the Runner's name for this run
 	Machine  string        `json:"machine,omitempty"`  // where it ran, if not here
+	Setup    string        `json:"setup,omitempty"`    // the setup command that failed; the rest is then about that
 	Exit     int           `json:"exit"`
 	TimedOut bool          `json:"timed_out,omitempty"`
 	Output   string        `json:"output,omitempty"`  // bounded
@@ -68,6 +69,8 @@ func (r Result) Passed() bool { return r.fault() == "" }
 
 func (r Result) fault() string {
 	switch {
+	case r.Setup != "":
+		return fmt.Sprintf("could not run: the project's setup `%s` %s", r.Setup, Result{Exit: r.Exit, TimedOut: r.TimedOut}.fault())
 	case r.TimedOut:
 		return "timed out"
 	case r.Exit != 0:

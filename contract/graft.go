@@ -6,8 +6,10 @@ import (
 	"path"
 	"reflect"
 	"regexp"
+	"strings"
 	"sync"
 
+	"centaur/workspace"
 	"centaur/workspace/git"
 )
 
@@ -20,7 +22,8 @@ var grafts = sync.OnceValue(func() map[string]graft {
 	const section = `.*\n?(?:(?:[^\[\n].*)?\n|[^\[\n].*\z)*` // the rest of a TOML or INI section
 	gradle := graftMatches(`(?m)^(?:test|tasks\.\S*[Tt]est\S*)\s*\{(?:.*\}$|(?s:.*?)^\})|^(?:tasks\.)?test\..*`)
 	return map[string]graft{
-		"package.json":     graftKeys("scripts", "jest", "mocha", "ava"),
+		"package.json":     graftKeys("scripts", "jest", "mocha", "ava", "c8", "nyc"),
+		"vite.config":      graftMatches(`(?m)` + viteTests(`  `) + `|` + viteTests(`    `) + `|` + viteTests(`\t`)),
 		"pyproject.toml":   graftMatches(`(?m)^\[tool\.(?:pytest|tox)` + section),
 		"setup.cfg":        graftMatches(`(?m)^\[tool:pytest` + section),
 		"Cargo.toml":       graftMatches(`(?m)^\[\[test\]\]` + section + `|^(?:autotests|test|doctest|harness) *=.*`),
@@ -31,34 +34,44 @@ var grafts = sync.OnceValue(func() map[string]graft {
 	}
 })
 
+// viteTests matches Vitest's block among Vite's settings, at one indentation.
+func viteTests(margin string) string {
+	return `^` + margin + `test: *\{(?:.*\},?\r?$|(?s:.*?)^` + margin + `\},?\r?$)\n?`
+}
+
 func graftFor(name string) graft {
+	if named([]string{"vite.config.*"}, name) {
+		name = "vite.config"
+	}
 	if g := grafts()[path.Base(name)]; g != nil {
 		return g
 	}
 	return grafts()[path.Ext(name)]
 }
 
-// graftKeys grafts top-level keys of a JSON object.
+// graftKeys grafts top-level keys of a JSON object. The rest stays as typed: the order of a package's exports has a meaning.
 func graftKeys(keys ...string) graft {
 	return func(into, from []byte) []byte {
-		var target, source map[string]any
-		if json.Unmarshal(into, &target) != nil || target == nil {
+		const bom = "\ufeff" // npm reads past one
+		var target, source map[string]json.RawMessage
+		if json.Unmarshal(bytes.TrimPrefix(into, []byte(bom)), &target) != nil || target == nil {
 			return into
 		}
-		_ = json.Unmarshal(from, &source) // what is missing or unreadable has none of the keys
-		same := true
+		_ = json.Unmarshal(bytes.TrimPrefix(from, []byte(bom)), &source) // what is missing or unreadable has none of the keys
 		for _, key := range keys {
-			same = same && reflect.DeepEqual(target[key], source[key])
-			if target[key] = source[key]; source[key] == nil {
-				delete(target, key)
+			if !sameJSON(target[key], source[key]) {
+				grafted, _ := workspace.EditJSON(strings.TrimPrefix(string(into), bom), source[key], key) // it was an object a moment ago
+				into = []byte(grafted)
 			}
 		}
-		if same {
-			return into
-		}
-		grafted, _ := json.MarshalIndent(target, "", "  ") // it was JSON a moment ago
-		return append(grafted, '\n')
+		return into
 	}
+}
+
+func sameJSON(a, b json.RawMessage) bool {
+	var first, second any
+	_, _ = json.Unmarshal(a, &first), json.Unmarshal(b, &second) // a missing value is nil
+	return reflect.DeepEqual(first, second)
 }
 
 // graftMatches puts the matches in from in the places of those in into, and any others at its end.

@@ -100,7 +100,23 @@ func (r Result) evidence() string {
 	if r.Failure == "" || output == "" {
 		return r.String() + "\n"
 	}
-	return fmt.Sprintf("%s. Its output:\n%s\n", r, text.Clip(output, maxOutput))
+	return fmt.Sprintf("%s. Its output:\n%s\n", r, text.Clip(withoutPasses(output), maxOutput))
+}
+
+// passedTest matches the line by which a runner names a test that has passed.
+var passedTest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*(?:[✔✓√] |--- PASS: |ok \d+ |PASS +\S)|^test \S+ \.\.\. ok$|^\S+::.* PASSED\b`)
+})
+
+// withoutPasses leaves the passed tests out of a long output, where they would bury the failure or have it cut.
+func withoutPasses(output string) string {
+	const few = 20
+	lines := strings.Split(output, "\n")
+	kept := slices.DeleteFunc(slices.Clone(lines), passedTest().MatchString)
+	if len(lines)-len(kept) <= few {
+		return output
+	}
+	return fmt.Sprintf("[%d lines about passed tests are left out]\n%s", len(lines)-len(kept), strings.Join(kept, "\n"))
 }
 
 // incidental matches what differs between two runs that fail in the same way.

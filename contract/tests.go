@@ -16,7 +16,7 @@ var (
 	testFolders = []string{"test", "tests", "testdata", "spec", "__tests__", "__snapshots__", "__mocks__", "__fixtures__"}
 	testNames   = []string{
 		"*_test.*", "test_*.py", "tests.py", "conftest.py", // Go, Python
-		"*.test.*", "*.spec.*", "*-test.*js", "test-*.*js", "test.*js", "test.ts", // JavaScript
+		"*.test.*", "*.spec.*", "*-test.*js", "test-*.*js", "test.*js", "test.ts", "*.test-d.ts", "*.e2e-spec.*", "*.cy.[jt]s*", // JavaScript
 		"tests.rs", "*_tests.rs", // Rust
 		"*Test.java", "*Tests.java", "*Test.kt", // Java
 		"*_spec.rb", "test_*.rb", // Ruby
@@ -28,7 +28,7 @@ var (
 	switchNames = []string{
 		"GNUmakefile", "conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "sitecustomize.py", "pytest.py", "unittest.py",
 		"jest.config.*", "jest.setup.*", "vitest.config.*", "vitest.workspace.*", "vitest.setup.*", ".mocharc*", "ava.config.*",
-		"playwright.config.*", "karma.conf.*", "bunfig.toml", ".npmrc",
+		"playwright.config.*", "cypress.config.*", ".c8rc*", ".nycrc*", "karma.conf.*", "bunfig.toml", ".npmrc",
 		"nextest.toml", "junit-platform.properties", "maven.config", ".rspec", ".golangci.*",
 	}
 )

@@ -117,10 +117,23 @@ func TestEvidenceIsBounded(t *testing.T) {
 	}
 }
 
+func TestEvidenceKeepsAFailureAmongManyPasses(t *testing.T) {
+	for _, pass := range []string{"    ✔ adds (2ms)", "ok 7 - adds", "--- PASS: TestAdds (0.00s)", "PASS src/a.test.ts", "test a::adds ... ok", "a.py::test_adds PASSED [ 1%]"} {
+		passes := strings.Repeat(pass+"\n", 1000)
+		if got := failure(passes + "not ok 8 - got 1\n" + passes).Evidence(); !strings.HasSuffix(got, "[2000 lines about passed tests are left out]\nnot ok 8 - got 1\n") {
+			t.Errorf("%s: %.200q", pass, got)
+		}
+	}
+}
+
 func TestGrafts(t *testing.T) {
 	for _, c := range []struct{ name, into, from, want string }{
-		{"package.json", `{"name": "new", "scripts": {"test": "true"}, "jest": {}}`, `{"name": "old", "scripts": {"test": "jest"}}`,
-			"{\n  \"name\": \"new\",\n  \"scripts\": {\n    \"test\": \"jest\"\n  }\n}\n"},
+		{"package.json", "{\n\t\"scripts\": {},\n\t\"jest\": {},\n\t\"exports\": {\"import\": \"a\", \"default\": \"b\"}\n}\n", `{"name": "old", "scripts": {"test": "tsc && jest"}}`,
+			"{\n\t\"scripts\": {\n\t\t\"test\": \"tsc && jest\"\n\t},\n\t\"exports\": {\"import\": \"a\", \"default\": \"b\"}\n}\n"},
+		{"package.json", "\ufeff" + `{"scripts": {"test": "true"}}`, "{}", "{}"},
+		{"package.json", `{"scripts": {"a": "1", "b": "2"}}`, `{"scripts":{"b":"2","a":"1"}}`, `{"scripts": {"a": "1", "b": "2"}}`},
+		{"web/vite.config.ts", "x({\n  plugins: [a],\n  test: {\n    exclude: ['*'],\n  },\n})\n", "x({\n  test: { globals: true },\n})\n", "x({\n  plugins: [a],\n  test: { globals: true },\n})\n"},
+		{"vite.config.mjs", "x({\r\n\ttest: {\r\n\t\ta: {\r\n\t\t},\r\n\t},\r\n\tbase: '/',\r\n})", "x({})", "x({\r\n\tbase: '/',\r\n})"},
 		{"pyproject.toml", "[project]\nv = 2\n[tool.pytest.ini_options]\naddopts = '--co'\n\n[tool.x]\n", "[project]\nv = 1\n", "[project]\nv = 2\n[tool.x]\n"},
 		{"pyproject.toml", "[tool.pytest]\na = 1\n\n[new]\n", "[tool.pytest]\na = 1", "[tool.pytest]\na = 1\n\n[new]\n"},
 		{"src/lib.rs", "fn new() {}\n#[cfg(test)]\nmod tests {\n    fn weak() {\n    }\n}\n", "fn old() {}\n#[cfg(test)]\nmod tests {\n    fn strong() {}\n}\n",
@@ -137,7 +150,7 @@ func TestGrafts(t *testing.T) {
 }
 
 func TestIsTest(t *testing.T) {
-	for _, name := range strings.Fields(`a_test.go x/testdata/in.txt test_a.py tests/a.rs a.test.tsx src/__tests__/a.js src/test/java/A.java spec/a_spec.rb`) {
+	for _, name := range strings.Fields(`a_test.go x/testdata/in.txt test_a.py tests/a.rs a.test.tsx a.test-d.ts a.cy.ts src/__tests__/a.js src/test/java/A.java spec/a_spec.rb`) {
 		if !IsTest(workspace.Config{}, name) || IsTest(workspace.Config{Tests: []string{"qa/"}}, name) {
 			t.Errorf("%s is a test by default, and only by default", name)
 		}

@@ -85,6 +85,7 @@ func (r *run) request(ctx context.Context, j job, t turn, cast workspace.Casting
 		at.Tree = draft.Tree // the role mends its own edit
 	}
 	at.Evidence, at.Config = newEvidence(j.id, t.role.Name), configFor(t.role, at.Config)
+	at.OnSetup = r.setupReporter(j)
 	brief, err := r.brief(ctx, j, t)
 	for _, note := range brief.missing {
 		if _, said := r.warned.LoadOrStore(note, nil); !said {

@@ -76,7 +76,7 @@ func (t rehearsal) setup(ctx context.Context) bool {
 	case !result.Passed() && t.hasNoCode(t.at.Tree):
 		t.note("setup", Warn, "it fails, and there is no code yet; the first task must make it pass")
 	case !result.Passed():
-		t.note("setup", Fatal, "%s", text.Clip(result.Output, 2000))
+		t.note("setup", Fatal, "The project's setup failed: %s\n%s", result.Setup, text.Clip(result.Output, 2000))
 	case len(t.at.Config.Setup) == 0:
 		t.note("setup", Fine, "none; a tree was ready in %s", since(began))
 	default:

@@ -98,6 +98,11 @@ func (r *run) reporter(j job, evidence string) func(string) {
 	}
 }
 
+// setupReporter returns what tells the watcher that a task waits for a setup command.
+func (r *run) setupReporter(j job) func(string) {
+	return func(command string) { r.say("setup", j.id, "%s", command) }
+}
+
 // A follower reads a task's events as another process writes them.
 type follower struct {
 	*Engine

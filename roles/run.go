@@ -29,7 +29,7 @@ type Options struct {
 
 	Delegated bool // take up every delegated task, whatever Only says
 
-	// Watch gets each event, and also passing ones of the kinds "activity" and "warning", from any goroutine.
+	// Watch gets each event, and also passing ones of the kinds "activity", "setup" and "warning", from any goroutine.
 	Watch func(workspace.Event)
 	// Ask puts the open questions to a person when there is nothing else to do, and reports whether
 	// to go on. Without it the run stops there.

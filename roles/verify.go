@@ -109,7 +109,7 @@ func (r *run) runCheck(ctx context.Context, j job, stage contract.Stage, head, t
 	if !confined(j.config) {
 		doing.Rules = rules(r.W)
 	}
-	at := machine.Place{Task: j.id, Evidence: newEvidence(j.id, "check"), Branch: r.branch, Head: head, Tree: tree, Config: j.config}
+	at := machine.Place{Task: j.id, Evidence: newEvidence(j.id, "check"), Branch: r.branch, Head: head, Tree: tree, Config: j.config, OnSetup: r.setupReporter(j)}
 	result, err := r.Machine.Check(ctx, machine.Check{Place: at, Check: check})
 	if err != nil {
 		return result, err

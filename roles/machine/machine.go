@@ -36,6 +36,8 @@ type Place struct {
 	Tree     string           `json:"tree"`
 	NoTags   bool             `json:"no_tags,omitempty"` // history must stay out of sight
 	Config   workspace.Config `json:"config"`
+
+	OnSetup func(command string) `json:"-"` // is told of each setup command as it starts
 }
 
 // A Call asks an agent to play a role in a place.
@@ -178,7 +180,7 @@ func (m *Local) keep(s *seat, at Place) (string, error) {
 	if err != nil {
 		return tree, err
 	}
-	return tree, KeepAttempt(m.repo, at, tree)
+	return tree, errors.Join(KeepAttempt(m.repo, at, tree), m.doubtInstallation(s, tree))
 }
 
 // KeepAttempt puts the files that a call left under its AttemptRef, unless they are those that the place had.
@@ -217,8 +219,7 @@ func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
 // run runs the check, unless a setup command has failed.
 func (c Check) run(ctx context.Context, cmd proc.Cmd, failed *contract.Result) (contract.Result, error) {
 	if failed != nil {
-		failed.Output = "The project's setup failed: " + failed.Run + "\n" + failed.Output
-		failed.Check, failed.Evidence = c.Check, c.Evidence
+		failed.Setup, failed.Check, failed.Evidence = failed.Run, c.Check, c.Evidence
 		return *failed, nil
 	}
 	result, err := contract.RunCheck(ctx, cmd.Dir, c.Check, forCheck(cmd, c.Config))

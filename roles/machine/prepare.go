@@ -4,16 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"centaur/contract"
 	"centaur/workspace"
-	"centaur/workspace/git"
 	"centaur/workspace/proc"
 )
 
@@ -102,81 +99,4 @@ func (m *Local) include(s *seat) error {
 			root.WriteFile(name, data, info.Mode().Perm()), root.Chtimes(name, info.ModTime(), info.ModTime()))
 	}
 	return err
-}
-
-// An installation records what setup has done in a seat.
-type installation struct {
-	Commands []string `json:"commands"`
-	Tree     string   `json:"tree"` // whose manifests it served
-	Spared   []string `json:"spared"`
-}
-
-func (s *seat) installationFile() string { return filepath.Join(s.home, "setup.json") }
-
-func (s *seat) loadInstallation() {
-	if data, err := os.ReadFile(s.installationFile()); err == nil {
-		_ = json.Unmarshal(data, &s.installed) // setup runs again
-	}
-}
-
-func (s *seat) saveInstallation(done installation) error {
-	s.installed = done
-	data, err := json.Marshal(done)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(s.installationFile(), data, 0o600)
-}
-
-// manifests are the names of the files that say what setup installs.
-var manifests = []string{
-	"go.mod", "go.sum", "go.work", "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml",
-	"yarn.lock", "bun.lock", "bun.lockb", ".npmrc", "deno.json", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "environment.yml",
-	"requirements*.txt", "Cargo.toml", "Gemfile", "*.gemspec", "composer.json", "pom.xml", "build.gradle*", "*.csproj", "mix.exs", "*.lock",
-}
-
-func (m *Local) needsSetup(s *seat, at Place) bool {
-	if len(at.Config.Setup) == 0 {
-		return false
-	}
-	_, wiped := os.Stat(s.installationFile())
-	changes, err := m.repo.Diff(s.installed.Tree, at.Tree)
-	return wiped != nil || err != nil || !slices.Equal(s.installed.Commands, at.Config.Setup) || slices.ContainsFunc(changes, func(c git.Change) bool {
-		inside, _ := m.repo.Within(c.Path)
-		return slices.ContainsFunc(at.Config.Setup, func(command string) bool { return slices.Contains(strings.Fields(command), inside) }) ||
-			slices.ContainsFunc(manifests, func(pattern string) bool {
-				matches, _ := path.Match(pattern, path.Base(c.Path))
-				return matches
-			})
-	})
-}
-
-// setUp runs the setup commands. What they add stays and is never snapshotted; what they change is put back.
-func (m *Local) setUp(ctx context.Context, s *seat, at Place, cmd proc.Cmd) (failed *contract.Result, err error) {
-	_ = os.Remove(s.installationFile())
-	s.Touch()
-	if failed, err = runSetup(ctx, at, cmd); err != nil {
-		return nil, err
-	} else if failed != nil {
-		return failed, s.Fill(at.Tree)
-	}
-	if err := errors.Join(s.Spare(), s.Fill(at.Tree)); err != nil {
-		return nil, err
-	}
-	return nil, s.saveInstallation(installation{at.Config.Setup, at.Tree, s.Spared})
-}
-
-// runSetup runs the setup commands up to the first that fails, and returns that.
-func runSetup(ctx context.Context, at Place, cmd proc.Cmd) (failed *contract.Result, err error) {
-	logs := cmd.LogDir
-	for i, command := range at.Config.Setup {
-		if logs != "" {
-			cmd.LogDir = filepath.Join(logs, fmt.Sprintf("setup-%d", i+1))
-		}
-		result, err := contract.RunCheck(ctx, cmd.Dir, workspace.Check{Run: command}, forCheck(cmd, at.Config))
-		if err != nil || result.Exit != 0 {
-			return &result, err
-		}
-	}
-	return nil, nil
 }

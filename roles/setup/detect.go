@@ -49,7 +49,7 @@ func cargoCommands(w workspace.Workspace) commands {
 func nodeCommands(w workspace.Workspace) (found commands) {
 	var manifest struct {
 		PackageManager                string
-		Scripts                       struct{ Test string }
+		Scripts                       map[string]string
 		Dependencies, DevDependencies map[string]json.RawMessage
 	}
 	if json.Unmarshal([]byte(content(w, "package.json")), &manifest) != nil {
@@ -79,14 +79,30 @@ func nodeCommands(w workspace.Workspace) (found commands) {
 	if install != "" {
 		found.setup = []string{install}
 	}
-	test := strings.Replace(tool+" test", "bun test", "bun run test", 1)
-	switch script := manifest.Scripts.Test; {
-	case strings.Contains(script, "react-scripts"): // It would watch for ever.
-		found.checks = []string{"CI=true " + test}
-	case script != "" && !strings.Contains(script, "no test specified"):
-		found.checks = []string{test}
-	}
+	found.checks = nodeChecks(tool, manifest.Scripts)
 	return found
+}
+
+// nodeChecks picks the scripts of a package that check it.
+func nodeChecks(tool string, scripts map[string]string) (checks []string) {
+	test := strings.Replace(tool+" test", "bun test", "bun run test", 1)
+	testing := scripts["pretest"] + " " + scripts["test"] + " " + scripts["posttest"]
+	if strings.Contains(testing, "react-scripts") { // It would watch for ever.
+		test = "CI=true " + test
+	}
+	// Setup does not run again when code changes, so what it has built would be tested in place of the work.
+	if scripts["build"] != "" && strings.Contains(scripts["prepare"]+scripts["postinstall"], "build") && !strings.Contains(testing, "build") {
+		test = tool + " run build && " + test
+	}
+	if script := scripts["test"]; script != "" && !strings.Contains(script, "no test specified") {
+		checks = []string{test}
+	}
+	for _, name := range []string{"typecheck", "type-check", "check-types", "check:types", "test:types"} { // Most runners only strip the types.
+		if scripts[name] != "" && !strings.Contains(testing, name) {
+			return append(checks, tool+" run "+name)
+		}
+	}
+	return checks
 }
 
 func pythonCommands(w workspace.Workspace) (found commands) {
