@@ -87,15 +87,15 @@ func (g *Graph) entries(name string) (found []id) {
 func (g *Graph) appendLinks(edges []Edge, file int, link Link) []Edge {
 	var found []id
 	var files []int
-	switch to := knowledge.Target(link.To); {
-	case to == knowledge.ToEntry:
+	switch knowledge.Target(link.To) {
+	case knowledge.ToEntry:
 		name, _, _ := strings.Cut(strings.ReplaceAll(link.Target, "|", "#"), "#")
 		if found = g.entries(name); found == nil {
 			files = g.filesNamed(name + ".md")
 		}
-	case to == knowledge.ToSymbol:
+	case knowledge.ToSymbol:
 		found = g.findSymbol(link.Target)
-	case to == knowledge.ToFile:
+	case knowledge.ToFile:
 		files = g.first(link.Target)
 	default:
 		if files = g.filesNamed(link.Target); files == nil {
