@@ -18,13 +18,26 @@ type cache struct {
 	lock bool // a file, not a folder
 }
 
+// userFolders returns where this system's tools keep their caches, settings and data.
+func (c Cmd) userFolders() (caches, config, data string) {
+	home := c.Getenv("HOME")
+	if runtime.GOOS == "darwin" {
+		return home + "/Library/Caches", home + "/Library/Application Support", home + "/Library"
+	}
+	return cmp.Or(c.Getenv("XDG_CACHE_HOME"), home+"/.cache"), cmp.Or(c.Getenv("XDG_CONFIG_HOME"), home+"/.config"), cmp.Or(c.Getenv("XDG_DATA_HOME"), home+"/.local/share")
+}
+
+// pnpmHome returns the PNPM_HOME of a confined step. The user's holds programs, so it stays closed,
+// and a pnpm that cannot write there downloads a store of its own into each tree.
+func (c Cmd) pnpmHome() string {
+	caches, _, _ := c.userFolders()
+	return caches + "/pnpm/centaur"
+}
+
 func (c Cmd) caches() (found []cache) {
 	home := c.Getenv("HOME")
 	xdgCache := cmp.Or(c.Getenv("XDG_CACHE_HOME"), home+"/.cache")
-	native, config, data := xdgCache, cmp.Or(c.Getenv("XDG_CONFIG_HOME"), home+"/.config"), cmp.Or(c.Getenv("XDG_DATA_HOME"), home+"/.local/share")
-	if runtime.GOOS == "darwin" {
-		native, config, data = home+"/Library/Caches", home+"/Library/Application Support", home+"/Library"
-	}
+	native, config, data := c.userFolders()
 	goSettings := settingsIn(cmp.Or(c.Getenv("GOENV"), config+"/go/env"))
 	goEnv := func(name string) string { return cmp.Or(c.Getenv(name), goSettings[name]) }
 	goPath, _, _ := strings.Cut(cmp.Or(goEnv("GOPATH"), home+"/go"), ":")
@@ -49,6 +62,7 @@ func (c Cmd) caches() (found []cache) {
 	add("corepack", c.Getenv("COREPACK_HOME"), xdgCache+"/node/corepack")
 	add("pnpm", cmp.Or(c.Getenv("PNPM_HOME"), data+"/pnpm")+"/store")
 	add("pnpm", native+"/pnpm")
+	add("corepack", c.pnpmHome()) // which may fetch pnpm during the step
 	add("yarn", c.Getenv("YARN_CACHE_FOLDER"), native+"/yarn")
 	add("yarn", c.Getenv("YARN_GLOBAL_FOLDER"), home+"/.yarn/berry")
 	add("bun", c.Getenv("BUN_INSTALL_CACHE_DIR"), home+"/.bun/install/cache")

@@ -41,6 +41,9 @@ func (c Cmd) environment(temp string) []string {
 	if dir, err := filepath.Abs(c.Dir); err == nil {
 		env = append(env, "PWD="+dir)
 	}
+	if c.Confined() {
+		env = append(env, "PNPM_HOME="+c.pnpmHome())
+	}
 	return append(append(env, "TMPDIR="+temp), c.Env...)
 }
 

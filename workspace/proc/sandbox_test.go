@@ -82,6 +82,17 @@ func TestDeniedWriteNamesWritable(t *testing.T) {
 	}
 }
 
+func TestPnpmGetsAHomeThatItCanLinkInto(t *testing.T) {
+	root := folders(t, "tree", "home/.cache/pnpm", "home/Library/Caches/pnpm", "home/programs")
+	c := sh(`touch probe && mkdir -p "$PNPM_HOME/tmp" && ln probe "$PNPM_HOME/tmp/" && test "$PNPM_HOME" != "$HOME/programs"`)
+	t.Setenv("PNPM_HOME", root+"/home/programs")
+	c.Dir, c.Env = root+"/tree", []string{"HOME=" + root + "/home", "XDG_CACHE_HOME="}
+	c.Sandbox = &Sandbox{Write: []string{c.Dir}, Protect: []string{root + "/home/programs"}}
+	if r := run(t, c); r.Exit != 0 {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestOnlyCachesAreOpenInHome(t *testing.T) {
 	c := Cmd{Sandbox: &Sandbox{}, Env: []string{"HOME=/nowhere", "GOCACHE=/elsewhere/go"}}
 	for _, name := range []string{"GOPATH", "GOMODCACHE", "GOENV", "CARGO_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "npm_config_cache", "NPM_CONFIG_CACHE"} {
