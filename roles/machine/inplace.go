@@ -103,6 +103,10 @@ func (m *Local) inWorkspace(ctx context.Context, at Place, step func(v *visit, c
 	if !began {
 		changes = nil
 	}
+	if changes != nil {
+		left, editErr := m.repo.Edit(at.Tree, changes)
+		leaveErr = errors.Join(leaveErr, editErr, m.doubtInstallation(s, left))
+	}
 	return changes, errors.Join(err, leaveErr)
 }
 
