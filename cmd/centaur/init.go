@@ -16,7 +16,7 @@ func initCommand() *cli.Command {
 		Name:        "init",
 		Usage:       "make a folder a workspace: detect the agent and the tests, and overwrite nothing",
 		ArgsUsage:   "[FOLDER]",
-		Description: examples("centaur init", "centaur init my-project --freeze-prompts"),
+		Description: examples("centaur init", "centaur init --agent manual", "centaur init my-project --freeze-prompts"),
 		Flags:       initFlags(),
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 0, 1); err != nil {
@@ -33,6 +33,7 @@ func initCommand() *cli.Command {
 
 func initFlags() []cli.Flag {
 	return []cli.Flag{
+		&cli.StringFlag{Name: "agent", Usage: "the `NAME` of the agent to use, such as codex or manual (default: the first CLI on PATH)"},
 		&cli.BoolFlag{Name: "freeze-prompts", Usage: "copy the built-in roles into .centaur/roles, so that upgrades leave them alone", DisableDefaultText: true},
 		forceFlag("detect the settings again and renew frozen roles, after a backup"),
 		jsonFlag(),
@@ -44,7 +45,7 @@ func forceFlag(usage string) cli.Flag {
 }
 
 func initialise(c *cli.Context, dir string) error {
-	report, err := setup.Init(dir, setup.Options{FreezePrompts: c.Bool("freeze-prompts"), Force: c.Bool("force")})
+	report, err := setup.Init(dir, setup.Options{Agent: c.String("agent"), FreezePrompts: c.Bool("freeze-prompts"), Force: c.Bool("force")})
 	if err != nil {
 		return err
 	}

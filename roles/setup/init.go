@@ -65,7 +65,7 @@ func (j *job) run(steps ...func() error) (Report, error) {
 		j.report.Checks = append(j.report.Checks, check.Run)
 	}
 	if config.Agent == "" && len(agent.Detect()) == 0 {
-		j.notef("no agent CLI is on PATH. Install claude, codex, gemini, qwen or opencode; or set \"agent\" in %s to \"manual\", or to a command of your own under \"agents\"", workspace.ConfigFile)
+		j.notef("no agent CLI is on PATH. Install claude, codex, gemini, qwen or opencode; or play the roles yourself, with centaur init --agent manual; or name a command of your own under \"agents\" in %s", workspace.ConfigFile)
 	}
 	if len(config.Checks) == 0 {
 		j.notef("there are no checks. Put the command that runs the tests under \"checks\" in %s", workspace.ConfigFile)
@@ -75,6 +75,7 @@ func (j *job) run(steps ...func() error) (Report, error) {
 
 // Options adjust Init.
 type Options struct {
+	Agent         string // in place of the one that is detected or set
 	FreezePrompts bool
 	// Force detects the settings again and renews frozen roles. What it replaces goes to a backup.
 	Force bool
@@ -93,7 +94,17 @@ func Init(dir string, options Options) (Report, error) {
 		return Report{}, fmt.Errorf("%s is a workspace of an earlier Centaur\nnext: centaur migrate --schema", dir)
 	}
 	j := newJob(w)
-	steps := []func() error{func() error { return j.configure(options.Force) }, j.Prepare, j.writeTemplates}
+	steps := []func() error{func() error { return j.configure(options) }, j.Prepare, j.writeTemplates}
+	if options.Agent != "" {
+		config, _ := w.Config() // configure reports what is wrong with it
+		if err := agent.Check(options.Agent, w.Agent(config, options.Agent)); err != nil {
+			return Report{}, err
+		}
+		steps = append(steps, func() error {
+			j.wrote(workspace.ConfigFile)
+			return j.SetConfig(options.Agent, "agent")
+		})
+	}
 	if options.FreezePrompts {
 		steps = append(steps, func() error { return j.freeze(options.Force) })
 	}
@@ -101,14 +112,14 @@ func Init(dir string, options Options) (Report, error) {
 }
 
 // configure writes the detected settings into a new project.json or, with force, into the one that is there.
-func (j *job) configure(force bool) error {
+func (j *job) configure(options Options) error {
 	src, err := text.Read(j.Path(workspace.ConfigFile))
 	if j.Has(workspace.ConfigFile) {
 		_, problems := workspace.ParseConfig(src)
 		if err == nil {
 			err = problems.Err()
 		}
-		if !force || workspace.VersionOf(src) > workspace.SchemaVersion {
+		if !options.Force || workspace.VersionOf(src) > workspace.SchemaVersion {
 			return err
 		}
 	}
@@ -120,7 +131,7 @@ func (j *job) configure(force bool) error {
 	if len(agents) > 0 {
 		settings = append(settings, setting{"agent", agents[0]})
 	}
-	if len(agents) > 1 {
+	if len(agents) > 1 && options.Agent == "" {
 		j.notef("also on PATH: %s. To use one, change \"agent\" in %s", strings.Join(agents[1:], ", "), workspace.ConfigFile)
 	}
 	if len(found.setup) > 0 {
