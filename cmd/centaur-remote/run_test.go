@@ -78,6 +78,7 @@ func TestKillingAWorkerTheCoordinatorAndTheServer(t *testing.T) {
 	c.expect("grep -v T3 agent/calls", "worker T1 1\nworker T1 1\nworker T2 1")
 	c.expect("grep T3 agent/calls | sort -u", "worker T3 1") // it is made again only if the server was slow to return
 	c.expect(parcelsLeft, "0")
+	c.start("p", "centaur", "audit", "--replay").exits(0, "same trees: 3")
 }
 
 func TestACollectedCallThatConflictsIsKeptAndMadeAgain(t *testing.T) {

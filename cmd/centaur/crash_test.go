@@ -67,6 +67,7 @@ func crashEvery(t *testing.T, nth int64, start func(*testing.T) *trial, files st
 						crashes.Add(1)
 						tr.centaur("run")
 						tr.requireFinished(1)
+						tr.centaur("audit")
 						if got := tr.sh(files); got != want {
 							t.Errorf("the final tree is\n%s\nwant\n%s", got, want)
 						}

@@ -101,6 +101,7 @@ func runRandomPlan(t *testing.T, r *rand.Rand) (kills int) {
 	}
 	tr.centaur("run")
 	tr.requireFinished(len(tasks))
+	tr.centaur("audit", "--replay")
 	if faults := tr.sh(`cat "$AGENT/faults" 2>/dev/null || true`); faults != "" {
 		t.Error(faults)
 	}
