@@ -49,7 +49,7 @@ func (r Report) Summary() string {
 		return text.Line(failed.String(), width)
 	}
 	commands := slices.Compact(slices.Sorted(slices.Values(each(r.Results, func(r Result) string { return r.Run }))))
-	summary := fmt.Sprintf("%s changed, %s passed", count(len(r.Changes), "file"), count(len(commands), "check"))
+	summary := fmt.Sprintf("%s changed, %s passed", text.Count(len(r.Changes), "file"), text.Count(len(commands), "check"))
 	if len(r.Flaky) > 0 {
 		summary += "; flaky: " + some(r.Flaky)
 	}
@@ -139,11 +139,4 @@ func (r Report) Fingerprint() string {
 		parts = append(append(parts, failed.String()), lines...)
 	}
 	return text.Hash(parts...)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
-	"centaur/contract/lint"
 	"centaur/roles/agent"
 	"centaur/workspace"
 	"centaur/workspace/git"
@@ -114,51 +112,6 @@ func (d *desk) unknown(id string) error {
 	return fmt.Errorf("there is no task %q\nnext: centaur status", id)
 }
 
-// lintAll finds a faulty contract now, and not in the middle of the night.
-func (r *run) lintAll(d *desk) error {
-	problems := slices.Clone(d.plan.Problems)
-	var ids []string
-	if d.hand && r.chosen(d, d.handID) {
-		ids = append(ids, d.handID)
-	}
-	for _, item := range d.order() {
-		switch {
-		case !r.wanted(item):
-		case item.ID == "":
-			problems = append(problems, job{desk: d, reading: d.readItem(item)}.stoppers()...)
-		case item.ID != d.handID:
-			ids = append(ids, item.ID)
-		}
-	}
-	for _, id := range ids {
-		j, ok, err := d.job(id)
-		if err != nil {
-			return err
-		}
-		if ok {
-			problems = slices.Concat(problems, j.stoppers(), r.uncastable(j))
-		}
-	}
-	if err := problems.Err(); err != nil {
-		return specError{err}
-	}
-	return nil
-}
-
-// lint returns what is wrong with the task.
-func (j job) lint() text.Problems {
-	return slices.Concat(j.problems, lint.Task(j.task, lint.Env{Checks: j.config.Checks}))
-}
-
-// stoppers returns the problems that keep a worker from starting. Whatever the mode,
-// a contract that cannot be read at all does: there would be nothing to verify against.
-func (j job) stoppers() text.Problems {
-	if j.config.TaskContractMode == "enforce" {
-		return j.lint()
-	}
-	return slices.DeleteFunc(slices.Clone(j.problems), func(p text.Problem) bool { return p.Rule == "schema" })
-}
-
 // checkAgents refuses an agent that project.json names and that cannot be called.
 func (r *run) checkAgents(d *desk) error {
 	if r.Machine != Machine(r.local) || !d.hand && len(d.order()) == 0 && len(d.plan.Items) > 0 {
@@ -188,13 +141,6 @@ func CheckAgents(w workspace.Workspace, config workspace.Config) error {
 	return nil
 }
 
-func configWarnings(w workspace.Workspace) (warnings text.Problems) {
-	if src, err := text.Read(w.Path(workspace.ConfigFile)); err == nil {
-		_, warnings = workspace.ParseConfig(src)
-	}
-	return warnings
-}
-
 // adopt fills the options that were not given from project.json.
 func (r *run) adopt(config workspace.Config) {
 	r.Jobs, r.jobsGiven = max(1, cmp.Or(r.Jobs, config.Jobs)), r.Jobs+config.Jobs > 0
@@ -205,63 +151,5 @@ func (r *run) adopt(config workspace.Config) {
 	}
 	if warning := sandboxWarning(config); warning != "" {
 		r.say("warning", "", "%s", warning)
-	}
-}
-
-// resume opens the run's record, and has every task look afresh at what held it up.
-func (r *run) resume(d *desk) error {
-	tip, err := r.tip()
-	if err != nil {
-		return err
-	}
-	opening := workspace.Run{Branch: r.branch, Tip: tip, Started: time.Now().UTC(), Uncommitted: d.latest.Uncommitted}
-	events := []workspace.Event{{Kind: "started", Text: "on the branch " + r.branch, Run: &opening}}
-	for _, p := range append(d.underWay(), d.tasks[planningID]) {
-		for _, doing := range p.Doing {
-			events = append(events, r.tampering(d.w, doing)...)
-		}
-		again := p.Question != nil && (p.Question.Kind == workspace.AskGate || p.Question.Kind == workspace.AskObstacle)
-		if !again && p.Doing == nil && (r.FromRole == "" || p.ID == "") {
-			continue
-		}
-		if p = p.Clone(); again {
-			p.Admitted, p.Question = p.Admitted && p.Question.Kind != workspace.AskGate, nil
-		}
-		p.Doing = nil
-		if r.rewind(d, &p); d.tasks[p.ID].Blocked != "" && p.Blocked == "" {
-			if err := r.reopen(d.plan.Item(p.ID)); err != nil {
-				return err
-			}
-		}
-		events = append(events, workspace.Event{Kind: "resumed", Task: p.ID, Progress: &p})
-	}
-	_ = r.journal.View(func(s *workspace.State) {
-		for _, key := range s.Passes {
-			r.passes.Store(key, nil)
-		}
-	})
-	return r.log(events...)
-}
-
-// rewind takes a task back to the role that --from-role names. It never moves one forward.
-func (r *run) rewind(d *desk, p *workspace.Progress) {
-	j, ok, err := d.job(p.ID)
-	if ok && err == nil && r.FromRole != "" {
-		j, err = r.load(j)
-	}
-	if !ok || err != nil || !r.chosen(d, p.ID) {
-		return
-	}
-	switch judge := slices.IndexFunc(j.stages, stage.judges); {
-	case r.FromRole == "human_gate":
-		p.Admitted = false
-	case r.FromRole == "worker":
-		retry(p, j.facts, "")
-	case r.FromRole == "validator" && p.Snapshot != "" && judge >= 0:
-		p.Blocked, p.Marked, p.Stuck, p.Verdicts, p.Answered, p.Repair, p.Stumbles, p.Guarded = "", false, "", nil, nil, nil, 0, ""
-		if p.Admitted {
-			p.Question = nil
-		}
-		p.Stage = judge
 	}
 }

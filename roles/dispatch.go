@@ -2,16 +2,9 @@ package roles
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
-	"time"
 
-	"centaur/contract"
-	"centaur/roles/schedule"
-	"centaur/workspace"
 	"centaur/workspace/plan"
 )
 
@@ -78,41 +71,6 @@ func (o *round) play() error {
 // handFirst reports whether a hand-written task has yet to run, before the plan.
 func (o *round) handFirst() bool {
 	return o.hand && !o.PlanOnly && o.chosen(o.desk, o.handID) && !o.tasks[o.handID].Parked() && o.holder(o.handID) == ""
-}
-
-// name gives an id to whatever lacks one.
-func (o *round) name() error {
-	if o.hand && o.handID == "" {
-		o.handID = fmt.Sprintf("T%d", o.nextID())
-	}
-	if !slices.ContainsFunc(o.order(), func(item *plan.Item) bool { return item.ID == "" }) {
-		return nil
-	}
-	var next int
-	err := o.editPlan(func(p *plan.Plan) (src string) {
-		src, next = p.AssignIDs(o.nextID())
-		return src
-	})
-	if err == nil {
-		err = o.note("named", func(l *workspace.Ledger) { l.NextID = max(l.NextID, next) })
-	}
-	return orStale(err)
-}
-
-func orStale(err error) error {
-	if err != nil {
-		return err
-	}
-	return errStale
-}
-
-// note records a change to the ledger.
-func (e *Engine) note(kind string, change func(*workspace.Ledger)) error {
-	return e.record(func(s *workspace.State) ([]workspace.Event, error) {
-		ledger := s.Ledger
-		change(&ledger)
-		return []workspace.Event{{Kind: kind, Ledger: &ledger}}, nil
-	})
 }
 
 // mind looks after a running step: its scope is taken, and it ends if it has lost its point.
@@ -236,60 +194,4 @@ func (o *round) launch(j job, step Step) error {
 		return errStale
 	}
 	return nil
-}
-
-// align brings a task's progress into line with what people have done to the files.
-func (o *round) align(j job) error {
-	event := workspace.Event{Task: j.id}
-	var change func(*workspace.Progress)
-	switch p := j.p; {
-	case p.ID == "":
-		return nil
-	case p.Contract != j.hash || p.Chain != j.chainName():
-		event.Kind, event.Text = "edited", "its contract has changed"
-		change = func(p *workspace.Progress) { rebind(p, j.facts, j.hash, j.task.Title, j.chainName()) }
-	case o.undermined(p):
-		event.Kind, event.Text, change = "redone", "the work that it started upon did not pass", discard
-	case p.Blocked != "" && !p.Marked:
-		return orStale(o.markBlocked(j))
-	case p.Blocked != "" && j.item != nil && j.item.Mark == plan.Open:
-		event.Kind, event.Text = "reopened", "a person has reopened it"
-		change = func(p *workspace.Progress) { retry(p, j.facts, "") }
-	default:
-		return nil
-	}
-	if err := o.reopen(j.item); err != nil {
-		return err
-	}
-	_, err := o.update(event, change)
-	return orStale(err)
-}
-
-// open returns the progress of a task that is about to have its first event.
-func open(s *workspace.State, j job) workspace.Progress {
-	return workspace.Progress{
-		ID: j.id, Title: j.task.Title, Execution: strings.ToLower(rand.Text()[:12]), Hand: j.item == nil, Started: time.Now().UTC(), Offset: s.Offset,
-		Contract: j.hash, Chain: j.chainName(), Attempt: 1,
-	}
-}
-
-// count returns how many errands are at a step.
-func (r *run) count(step Step) int {
-	seen := map[*errand]bool{}
-	for _, e := range r.busy {
-		if e.step == step {
-			seen[e] = true
-		}
-	}
-	return len(seen)
-}
-
-// crowded reports whether another task holds a part of the job's scope. Those that it stands upon
-// do not count, nor do those that stand upon it while it only reads.
-func (o *round) crowded(j job, step Step) bool {
-	standsOn := func(a, b job) bool { return slices.ContainsFunc(a.upon, func(u job) bool { return u.id == b.id }) }
-	return slices.ContainsFunc(o.holders, func(other job) bool {
-		return other.task.Unit != contract.TextExact && j.task.Unit != contract.TextExact && !standsOn(j, other) &&
-			(!standsOn(other, j) || step == Call && !j.final(j.p)) && !schedule.Disjoint(j.task.Allowed, other.task.Allowed)
-	})
 }

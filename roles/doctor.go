@@ -150,11 +150,11 @@ func (c *checkup) plan(options Options) (*desk, []job) {
 	switch {
 	case !c.sound("plan", err):
 	case f.Plans:
-		c.note("plan", Fine, "the supervisor plans first; %s so far", count(len(jobs), "task"))
+		c.note("plan", Fine, "the supervisor plans first; %s so far", text.Count(len(jobs), "task"))
 	case len(jobs) == 0:
 		c.note("plan", Warn, "there is no task that a run would start")
 	default:
-		c.note("plan", Fine, "%s in %s", count(len(jobs), "task"), count(len(f.Waves), "wave"))
+		c.note("plan", Fine, "%s in %s", text.Count(len(jobs), "task"), text.Count(len(f.Waves), "wave"))
 	}
 	c.remarks(Warn, "the run will not reach these", f.Held, "centaur status")
 	c.remarks(Warn, "these will wait for you", f.Asks, "centaur run, at a terminal, and answer before you leave")
@@ -230,11 +230,4 @@ func (c *checkup) machine(config workspace.Config) {
 	} else {
 		c.note("build", Fine, "every language has its graph")
 	}
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -113,3 +113,12 @@ func news(before, after workspace.Progress) []workspace.Event {
 func asking(id string, q workspace.Question) workspace.Event {
 	return workspace.Event{Kind: "asks", Task: id, Text: q.Summary, Progress: &workspace.Progress{ID: id, Title: q.Summary, Question: &q}}
 }
+
+// note records a change to the ledger.
+func (e *Engine) note(kind string, change func(*workspace.Ledger)) error {
+	return e.record(func(s *workspace.State) ([]workspace.Event, error) {
+		ledger := s.Ledger
+		change(&ledger)
+		return []workspace.Event{{Kind: kind, Ledger: &ledger}}, nil
+	})
+}

@@ -2,9 +2,11 @@ package roles
 
 import (
 	"cmp"
+	"crypto/rand"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"centaur/contract"
 	"centaur/prompts"
@@ -161,4 +163,12 @@ func (e *Engine) changed(p workspace.Progress) []string {
 		paths[i], _ = e.repo.Within(name)
 	}
 	return paths
+}
+
+// open returns the progress of a task that is about to have its first event.
+func open(s *workspace.State, j job) workspace.Progress {
+	return workspace.Progress{
+		ID: j.id, Title: j.task.Title, Execution: strings.ToLower(rand.Text()[:12]), Hand: j.item == nil, Started: time.Now().UTC(), Offset: s.Offset,
+		Contract: j.hash, Chain: j.chainName(), Attempt: 1,
+	}
 }

@@ -3,9 +3,7 @@ package roles
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"centaur/workspace/plan"
 	"centaur/workspace/text"
@@ -16,14 +14,6 @@ const (
 	reportRows  = 100
 	reportBytes = 55000
 )
-
-var references = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)@|#|\bGH-`) })
-
-// prose is inert for a forge, which finds mentions and "fixes #1" even in escaped Markdown.
-// An unseen word joiner parts them.
-func prose(s string, limit int) string {
-	return references().ReplaceAllString(inertUpTo(s, limit), "$0\u2060")
-}
 
 // Markdown returns the report as the body of a pull request.
 func (r Report) Markdown() string {
@@ -50,16 +40,16 @@ func (r Report) Markdown() string {
 }
 
 func (r Report) headline() string {
-	line := fmt.Sprintf("Centaur has landed %s on %s", count(len(r.Tasks), "task"), prose(cmp.Or(r.Branch, "HEAD"), 100))
+	line := fmt.Sprintf("Centaur has landed %s on %s", text.Count(len(r.Tasks), "task"), prose(cmp.Or(r.Branch, "HEAD"), 100))
 	if r.Base != "" {
 		line += " since " + prose(r.Base, 100)
 	}
 	line += ": " + inert(r.Usage.String())
 	if r.Planning.Calls > 0 {
-		line += fmt.Sprintf(", with %s for planning", count(r.Planning.Calls, "call"))
+		line += fmt.Sprintf(", with %s for planning", text.Count(r.Planning.Calls, "call"))
 	}
 	if r.Base != "" && r.OtherCommits > 0 {
-		line += fmt.Sprintf(".\n\nNot checked by Centaur: %s", count(r.OtherCommits, "other commit"))
+		line += fmt.Sprintf(".\n\nNot checked by Centaur: %s", text.Count(r.OtherCommits, "other commit"))
 	}
 	return line + ".\n"
 }

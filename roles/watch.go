@@ -3,78 +3,13 @@ package roles
 import (
 	"context"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
-	"centaur/roles/agent"
 	"centaur/workspace"
 	"centaur/workspace/text"
 )
-
-// A Column is the tasks in one state.
-type Column struct {
-	State State
-	Tasks []Task
-}
-
-// Columns returns the board: the tasks in the plan's order, but the done ones latest first.
-// It has a column of dropped tasks only if there are some.
-func (s Status) Columns() (columns []Column) {
-	for _, state := range States {
-		column := Column{state, make([]Task, 0, s.Counts[state])}
-		for _, task := range s.Tasks {
-			if task.State == state {
-				column.Tasks = append(column.Tasks, task)
-			}
-		}
-		if state == StateDone {
-			slices.SortStableFunc(column.Tasks, func(a, b Task) int { return b.Ended.Compare(a.Ended) })
-		}
-		if state != StateDropped || len(column.Tasks) > 0 {
-			columns = append(columns, column)
-		}
-	}
-	return columns
-}
-
-// OpenEvidence opens a regular file in a folder of evidence. No name and no link leads out of the logs.
-func (e *Engine) OpenEvidence(id, name string) (*os.File, error) {
-	logs, err := os.OpenRoot(e.W.Path(workspace.LogsDir))
-	if err != nil {
-		return nil, err
-	}
-	defer logs.Close()
-	f, err := logs.OpenFile(id+"/"+name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
-		f.Close()
-		return nil, fs.ErrNotExist
-	}
-	return f, nil
-}
-
-// Output returns what an agent, or with no agent a check, has printed so far, as plain lines:
-// from the last limit bytes of stderr, and then of stdout.
-func (e *Engine) Output(evidence, agentName string, limit int64) []string {
-	return append(agent.Readable("", e.tail(evidence, "stderr", limit)), agent.Readable(agentName, e.tail(evidence, "stdout", limit))...)
-}
-
-func (e *Engine) tail(evidence, name string, limit int64) []byte {
-	f, err := e.OpenEvidence(evidence, name)
-	if err != nil {
-		return nil // it has printed nothing yet, or was pruned
-	}
-	defer f.Close()
-	size, _ := f.Seek(0, io.SeekEnd)
-	data, _ := io.ReadAll(io.NewSectionReader(f, max(0, size-limit), limit))
-	return data
-}
 
 const (
 	lookEvery = 50 * time.Millisecond
@@ -110,4 +45,37 @@ func (e *Engine) Await(ctx context.Context, known string) string {
 			return version
 		}
 	}
+}
+
+// recentBytes is how much of the end of the log Recent reads.
+const recentBytes = 512 << 10
+
+// Recent returns up to limit of the latest events that keep accepts, newest first.
+// Its cost does not grow with the log.
+func (e *Engine) Recent(limit int, keep func(workspace.Event) bool) (events []workspace.Event, err error) {
+	var end int64
+	if err := e.journal.View(func(s *workspace.State) { end = s.Offset }); err != nil {
+		return nil, err
+	}
+	var lines []workspace.Line
+	for line, err := range e.W.Lines(max(0, end-recentBytes)) {
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, line)
+	}
+	for _, line := range slices.Backward(lines) {
+		if len(events) == limit {
+			break
+		}
+		if event, intact := line.Event(); intact && keep(event) { // the first line may be part of one
+			events = append(events, event)
+		}
+	}
+	return events, nil
+}
+
+// Newsworthy tells what has happened from the engine's bookkeeping, and from what only begins.
+func Newsworthy(event workspace.Event) bool {
+	return event.Text != "" && event.Kind != "calling" && event.Kind != "checking"
 }

@@ -45,6 +45,14 @@ func Clip(s string, limit int) string {
 	return strings.ToValidUTF8(fmt.Sprintf("%s\n[… %d bytes cut …]\n%s", head, len(s)-limit, tail), "")
 }
 
+// Count returns a number with its noun, as in "1 task" and "2 tasks".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
 // Hash returns a short digest of parts, for telling whether they have changed.
 func Hash(parts ...string) string {
 	h := sha256.New()

@@ -82,24 +82,6 @@ func (e *Engine) hideBoard() (bool, error) {
 	return err == nil && ignored(), err
 }
 
-func backslashed(s, special string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if strings.ContainsRune(special, r) {
-			b.WriteByte('\\')
-		}
-		b.WriteRune(r)
-	}
-	return b.String()
-}
-
-// inert returns a line that Markdown shows as it is, in a table too.
-func inert(s string) string { return inertUpTo(s, 160) }
-
-func inertUpTo(s string, limit int) string {
-	return strings.NewReplacer("://", `\://`, "www.", `www\.`).Replace(backslashed(text.Line(s, limit), "\\`*_[]<>|&~$@"))
-}
-
 // A board is the text of DASHBOARD.md.
 type board struct{ strings.Builder }
 

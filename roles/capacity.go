@@ -3,11 +3,13 @@ package roles
 import (
 	"slices"
 
+	"centaur/contract"
+	"centaur/roles/schedule"
 	"centaur/workspace"
 	"centaur/workspace/plan"
 )
 
-// How many steps run at once.
+// How many steps run at once, and which may run side by side.
 
 // sideJobs is how many steps may run beside the run's own jobs.
 const sideJobs = 4
@@ -43,4 +45,25 @@ func (o *round) free(aside bool) int {
 // sideItems returns the open items that run beside the run's jobs.
 func (o *round) sideItems() []*plan.Item {
 	return slices.DeleteFunc(slices.Clone(o.order()), func(item *plan.Item) bool { return !o.aside(item) })
+}
+
+// count returns how many errands are at a step.
+func (r *run) count(step Step) int {
+	seen := map[*errand]bool{}
+	for _, e := range r.busy {
+		if e.step == step {
+			seen[e] = true
+		}
+	}
+	return len(seen)
+}
+
+// crowded reports whether another task holds a part of the job's scope. Those that it stands upon
+// do not count, nor do those that stand upon it while it only reads.
+func (o *round) crowded(j job, step Step) bool {
+	standsOn := func(a, b job) bool { return slices.ContainsFunc(a.upon, func(u job) bool { return u.id == b.id }) }
+	return slices.ContainsFunc(o.holders, func(other job) bool {
+		return other.task.Unit != contract.TextExact && j.task.Unit != contract.TextExact && !standsOn(j, other) &&
+			(!standsOn(other, j) || step == Call && !j.final(j.p)) && !schedule.Disjoint(j.task.Allowed, other.task.Allowed)
+	})
 }

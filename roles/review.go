@@ -4,30 +4,11 @@ import (
 	"context"
 
 	"centaur/contract"
-	"centaur/contract/lint"
 	"centaur/contract/review"
-	"centaur/prompts"
 	"centaur/roles/machine"
 	"centaur/workspace"
 	"centaur/workspace/git"
 )
-
-// Linter returns the linter of a workspace, which knows its roles and chains.
-func Linter(report *lint.Report, w workspace.Workspace) lint.Linter {
-	return report.Open(w, func(config workspace.Config) lint.Library {
-		library, known := prompts.Open(w, config), map[[2]string]error{}
-		return lint.Library{Problems: library.Problems, Resolve: func(key, name string) error {
-			err, asked := known[[2]string{key, name}]
-			if !asked && key == "chain" {
-				_, err = library.Chain(name)
-			} else if !asked {
-				_, err = library.Role(name)
-			}
-			known[[2]string{key, name}] = err
-			return err
-		}}
-	})
-}
 
 // Review calls judge with a reviewer that runs checks in private trees, and announces each before it starts.
 func Review(w workspace.Workspace, announce func(workspace.Check), judge func(review.Reviewer) error) error {
