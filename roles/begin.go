@@ -114,7 +114,7 @@ func (d *desk) unknown(id string) error {
 
 // checkAgents refuses an agent that project.json names and that cannot be called.
 func (r *run) checkAgents(d *desk) error {
-	if r.Machine != Machine(r.local) || !d.hand && len(d.order()) == 0 && len(d.plan.Items) > 0 {
+	if !r.here() || !d.hand && len(d.order()) == 0 && len(d.plan.Items) > 0 {
 		return nil
 	}
 	return CheckAgents(d.w, d.config)

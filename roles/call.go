@@ -86,6 +86,9 @@ func (r *run) request(ctx context.Context, j job, t turn, cast workspace.Casting
 	}
 	at.Evidence, at.Config = newEvidence(j.id, t.role.Name), configFor(t.role, at.Config)
 	at.OnSetup = r.setupReporter(j)
+	if r.here() && cast.Agent != agent.Manual && j.p.Reply == nil {
+		r.local.ExpectCall(at)
+	}
 	brief, err := r.brief(ctx, j, t)
 	for _, note := range brief.missing {
 		if _, said := r.warned.LoadOrStore(note, nil); !said {
@@ -173,6 +176,9 @@ func (r *run) takeDiff(a *answer, j job, writes prompts.Writes, request machine.
 	tree, err := r.repo.Edit(j.p.Tree, changes)
 	if err != nil {
 		return err
+	}
+	if r.here() && len(j.task.Checks)+len(j.config.Checks) > 0 {
+		r.local.ExpectCheck(machine.Place{Branch: r.branch, Head: j.p.Base, Tree: tree, Config: j.config})
 	}
 	if err := r.keepTree(&j.p, tree, request.Evidence); err != nil {
 		return err

@@ -64,13 +64,22 @@ func (p *parsedPlan) readItem(item *plan.Item) reading {
 
 // parse returns the plan that a text holds.
 func (e *Engine) parse(src string) *parsedPlan {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.plan == nil || e.plan.text != src {
+	return e.plans.of(src, func() *parsedPlan {
 		parsed := plan.Parse(src)
-		e.plan = &parsedPlan{text: src, plan: parsed, order: sync.OnceValue(func() []*plan.Item { return schedule.Order(parsed) })}
+		return &parsedPlan{text: src, plan: parsed, order: sync.OnceValue(func() []*plan.Item { return schedule.Order(parsed) })}
+	})
+}
+
+// config returns the settings as the file has them now.
+func (e *Engine) config() (workspace.Config, error) {
+	src, err := text.Read(e.W.Path(workspace.ConfigFile))
+	if err != nil {
+		return e.W.Config() // which knows what that means
 	}
-	return e.plan
+	return e.configs.of(src, func() func() (workspace.Config, error) {
+		config, problems := workspace.ParseConfig(src)
+		return func() (workspace.Config, error) { return config, problems.Err() }
+	})()
 }
 
 // editPlan splices a change into a fresh read of PLAN.md.
@@ -92,7 +101,7 @@ func (e *Engine) read() (*desk, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.config, err = e.W.Config(); err != nil {
+	if d.config, err = e.config(); err != nil {
 		return nil, err
 	}
 	planText, err := text.ReadOptional(e.W.Path(workspace.PlanFile))
@@ -104,7 +113,10 @@ func (e *Engine) read() (*desk, error) {
 	}
 	d.library, d.parsedPlan = prompts.Open(e.W, d.config), e.parse(planText)
 	d.chain, d.role = onceEach(d.library.Chain), onceEach(d.library.Role)
-	d.taskFile, _ = contract.Parse(workspace.TaskFile, d.taskText)
+	d.taskFile = e.tasks.of(d.taskText, func() contract.Task {
+		task, _ := contract.Parse(workspace.TaskFile, d.taskText)
+		return task
+	})
 	if d.hand = !d.taskFile.Empty() && contract.HandWritten(d.taskText); d.hand {
 		d.handID = d.identify()
 	}

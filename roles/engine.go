@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"centaur/contract"
 	"centaur/workspace"
 	"centaur/workspace/git"
 	"centaur/workspace/index"
@@ -21,8 +22,29 @@ type Engine struct {
 
 	lastPatch atomic.Pointer[[2]string] // a diff and what it is of: the evidence and the reviewer want the same one
 
-	mu   sync.Mutex
-	plan *parsedPlan // the latest reading, for as long as the file stays the same
+	moving sync.RWMutex // held while the branch is ahead of the person's files, which then look edited
+
+	mu sync.Mutex // of opening the repository
+
+	plans   latest[*parsedPlan]
+	configs latest[func() (workspace.Config, error)]
+	tasks   latest[contract.Task]
+}
+
+// A latest is the last reading of a file, for as long as its text stays the same.
+type latest[T any] struct {
+	mu    sync.Mutex
+	src   *string
+	value T
+}
+
+func (l *latest[T]) of(src string, read func() T) T {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.src == nil || *l.src != src {
+		l.src, l.value = &src, read()
+	}
+	return l.value
 }
 
 // Open returns the engine of a workspace. It writes nothing. Close it when done.

@@ -73,6 +73,9 @@ type run struct {
 	notifying    sync.WaitGroup
 }
 
+// here reports whether the calls and checks run on this machine.
+func (r *run) here() bool { return r.Machine == Machine(r.local) }
+
 // An errand is a step that is running.
 type errand struct {
 	step   Step

@@ -21,6 +21,8 @@ func (e *Engine) move(landing workspace.Landing) error {
 	if err := e.log(workspace.Event{Kind: "landing", Landing: &landing}); err != nil {
 		return err
 	}
+	e.moving.Lock()
+	defer e.moving.Unlock()
 	ref := git.Heads + landing.Branch
 	err := e.repo.SwapRef(ref, landing.Old, landing.New)
 	if tip, _ := e.repo.Resolve(ref); tip != landing.Old {

@@ -42,7 +42,7 @@ func (j job) teammates() (reports []prompts.Handoff) {
 
 // uncastable returns the problem with a task whose own agent cannot be called on this machine.
 func (r *run) uncastable(j job) text.Problems {
-	if j.task.Agent == "" || r.Machine != Machine(r.local) {
+	if j.task.Agent == "" || !r.here() {
 		return nil
 	}
 	if err := agent.Check(j.task.Agent, r.W.Agent(j.config, j.task.Agent)); err != nil {

@@ -156,7 +156,9 @@ func (r *run) uncommitted(j job) (paths []string, err error) {
 			below = append(below, "./"+r.repo.Prefix+glob.Clean(name))
 		}
 	}
+	r.moving.RLock()
 	dirty, err := holder.Uncommitted(below...)
+	r.moving.RUnlock()
 	for _, path := range dirty {
 		if name, inside := r.repo.Within(path); inside && !workspace.IsControl(name) && j.task.Allows(name, nil) {
 			paths = append(paths, name)

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// A peer whose path is not given is skipped. Its agent is a script that changes no code, which is its best case.
+// A peer whose path is not given is skipped. Its agent is a script, which is timed with it.
 var (
 	pythonPeer  = flag.String("python", "", "a checkout of the Python Centaur, to benchmark beside")
 	ralphexPeer = flag.String("ralphex", "", "a ralphex program, to benchmark beside")
@@ -47,12 +47,29 @@ func (tr *trial) python(args ...string) *exec.Cmd {
 }
 
 // runPython has the Python Centaur go through so many cycles, and returns when each ended.
+// Each has a contract and commits a file, as a task of ours does; there the commit is the agent's to make.
 func runPython(tr *trial, cycles, secondsPerCall int) (ends []time.Time) {
 	tr.impersonate("codex", fmt.Sprintf(`read -r n <"$AGENT/count"
 echo $((n + 1)) >"$AGENT/count"
 [ "$n" -lt %d ] || exit 1
 [ %d = 0 ] || sleep %[2]d
-[ $((n %% 3)) != 0 ] || printf '# Task\n## 任务目标\nx\n## 约束边界\nx\n## 验收标准\nx\n\n---\n## Worker 反馈区\n' >TASK.md
+case $((n %% 3)) in
+0) cat >TASK.md <<END ;;
+# Task
+## 任务目标
+## 约束边界
+## 验收标准
+[CENTAUR_TASK_CONTRACT] {"version":1,"unit":"set_exact","allowed_delta":["T$((n + 1)).txt"]}
+[CENTAUR_SUPERVISOR_DISPATCH_GATE] {"STATUS_CMD":"git status --short","STATUS_RC":0,"STATUS_HAS_UNSEALED_DIRTY":0,"TARGET_DIFF_CMD":"git diff","TARGET_DIFF_RC":0,"TARGET_DIFF_HAS_CHANGES":0,"TASK_KIND":"FEATURE","DISPATCH_DECISION":"ALLOW_FUNCTIONAL"}
+
+---
+## Worker 反馈区
+END
+1) echo part >T$n.txt; git add T$n.txt; git -c gc.auto=0 commit -qm part; cat >>TASK.md <<END ;;
+### Worker 执行报告
+[CENTAUR_WORKER_END_STATE] {"PATCH_APPLIED":1,"COMMIT_CREATED":1,"CARRYOVER_FILES":[],"SEAL_MODE":"UNSEALED","RELEASE_DECISION":"READY","commit_sha":"$(git rev-parse HEAD)","commit_files":["T$n.txt"]}
+END
+esac
 `, 3*cycles, secondsPerCall))
 	tr.sh(`rm -r .centaur; echo 0 >"$AGENT/count"`)
 	tr.check(tr.python("init").Run())

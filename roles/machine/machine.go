@@ -114,6 +114,7 @@ func Open(w workspace.Workspace, repo *git.Repo) (*Local, error) {
 // Close frees the trees for other processes. They stay on disk, to be used again.
 func (m *Local) Close() {
 	for _, s := range m.seats {
+		s.await()
 		_ = s.lock.Close()
 	}
 }
@@ -133,7 +134,7 @@ func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
 	if err != nil {
 		return Called{}, err
 	}
-	defer m.release(s)
+	defer m.release(s, c.ReadOnly)
 	cmd, err := m.prepareCall(ctx, s, c)
 	if err != nil {
 		return Called{}, err
@@ -204,7 +205,7 @@ func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
 	if err != nil {
 		return contract.Result{}, err
 	}
-	defer m.release(s)
+	defer m.release(s, false)
 	cmd, failed, err := m.prepare(ctx, s, c.Place)
 	if err != nil {
 		return contract.Result{}, err

@@ -9,7 +9,7 @@ func (m *Local) Offer(ctx context.Context, c Call, seat int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer m.release(s)
+	defer m.release(s, false)
 	cmd, err := m.prepareCall(ctx, s, c)
 	return cmd.Dir, err
 }

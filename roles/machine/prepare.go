@@ -20,7 +20,11 @@ func (m *Local) prepare(ctx context.Context, s *seat, at Place) (cmd proc.Cmd, f
 	if cmd, err = m.command(s.Dir, s.home, at); err != nil {
 		return cmd, nil, err
 	}
-	if err := m.fill(s, at); err != nil {
+	err = m.fill(s, at)
+	if s.filled = [3]string{}; err != nil {
+		return cmd, nil, err
+	}
+	if err := m.include(s); err != nil {
 		return cmd, nil, err
 	}
 	if m.needsSetup(s, at) {
@@ -45,6 +49,11 @@ func (s *seat) markBusy(at Place) error {
 }
 
 func (m *Local) fill(s *seat, at Place) error {
+	place := [3]string{at.Branch, at.Head, at.Tree}
+	if s.filled == place {
+		return nil
+	}
+	s.filled = [3]string{}
 	// A ref holds on to what the seat needs, should git collect garbage meanwhile.
 	held, err := m.repo.Keep(at.Tree, at.Head, "The files of a private tree")
 	if err != nil {
@@ -67,7 +76,10 @@ func (m *Local) fill(s *seat, at Place) error {
 	if s.kind == checkSeat { // a check sees the work as it will be once committed
 		head = held
 	}
-	return errors.Join(s.Lend(loan, at.Branch, head), m.include(s))
+	if err = s.Lend(loan, at.Branch, head); err == nil {
+		s.filled = place
+	}
+	return err
 }
 
 // include copies in the ignored files that .worktreeinclude names. No link in the tree can lead it outside.

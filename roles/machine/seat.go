@@ -27,38 +27,57 @@ type seat struct {
 	*git.Checkout
 	kind, home string
 	lock       *flock.Flock
-	taken      bool
 	installed  installation
+	filled     [3]string     // the place that it is ready for, until something runs in it
+	background chan struct{} // closed when its work between steps is over
+
+	// These are guarded by the machine's mutex.
+	taken, expected bool
+	meant           string // the tree that it holds, or soon will
 }
 
 // busyFile holds a Place for as long as something runs in a seat. One that is left over marks a crash.
 func (s *seat) busyFile() string { return s.home + ".busy" }
 
 // take returns a free seat, if possible one that holds tree already.
-func (m *Local) take(kind, tree string) (*seat, error) {
+func (m *Local) take(kind, tree string) (s *seat, err error) {
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	var best *seat
+	s = m.best(kind, tree)
+	for n := 1; s == nil && err == nil; n++ {
+		s, err = m.open(kind, n)
+	}
+	if err == nil {
+		s.taken, s.expected = true, false
+	}
+	if m.mu.Unlock(); err != nil {
+		return nil, err
+	}
+	s.await()
+	return s, nil
+}
+
+// best returns the free seat that holds a tree, or else one that no other step is expected in, or else any.
+func (m *Local) best(kind, tree string) (best *seat) {
 	for _, s := range m.seats {
-		if s.kind == kind && !s.taken && (best == nil || s.Tree() == tree) {
+		switch {
+		case s.kind != kind || s.taken:
+		case s.meant == tree:
+			return s
+		case best == nil || best.expected:
 			best = s
 		}
 	}
-	for n := 1; best == nil; n++ {
-		var err error
-		if best, err = m.open(kind, n); err != nil {
-			return nil, err
-		}
-	}
-	best.taken = true
-	return best, nil
+	return best
 }
 
-func (m *Local) release(s *seat) {
+// release frees a seat. With sweep, it clears away what its step has left while it waits for the next.
+func (m *Local) release(s *seat, sweep bool) {
 	_ = os.Remove(s.busyFile())
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	s.taken = false
+	if s.taken, s.meant = false, s.Tree(); sweep && s.meant != "" {
+		s.later(func() { _, _ = s.Sweep() })
+	}
 }
 
 // open claims a seat for this process, and clears up after one that was killed in it.
