@@ -1,8 +1,8 @@
 package main
 
 import (
+	"embed"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -11,24 +11,10 @@ import (
 
 // Each script asks centaur what may follow the words typed so far, and falls back on file names.
 // The words go to this command, and not to the one being typed, which must never run by completing it.
-var completionScripts = map[string]string{
-	"bash": `_centaur() {
-  local word=${COMP_WORDS[COMP_CWORD]} IFS=$'\n'
-  COMPREPLY=($(centaur completion --after -- "${COMP_WORDS[@]:1:COMP_CWORD-1}" "$word" 2>/dev/null))
-}
-complete -o default -F _centaur centaur
-`,
-	"zsh": `#compdef centaur
-_centaur() {
-  local -a found
-  found=(${(f)"$(centaur completion --after -- "${(@)words[2,CURRENT]}" 2>/dev/null)"})
-  if (( $#found )); then compadd -a found; else _files; fi
-}
-if [[ $funcstack[1] == _centaur ]]; then _centaur; else compdef _centaur centaur; fi
-`,
-	"fish": `complete -c centaur -a '(centaur completion --after -- (commandline -opc)[2..] (commandline -ct | string collect -a) 2>/dev/null)'
-`,
-}
+// Releases ship these files as they are.
+//
+//go:embed completions
+var completionScripts embed.FS
 
 func completionCommand() *cli.Command {
 	return &cli.Command{
@@ -44,11 +30,11 @@ func completionCommand() *cli.Command {
 				}
 				return nil
 			}
-			script, known := completionScripts[c.Args().First()]
-			if !known || c.NArg() != 1 {
+			script, err := completionScripts.ReadFile("completions/centaur." + c.Args().First())
+			if err != nil || c.NArg() != 1 {
 				return wantArgs(c, 1, 0)
 			}
-			_, err := io.WriteString(c.App.Writer, script)
+			_, err = c.App.Writer.Write(script)
 			return err
 		},
 	}
