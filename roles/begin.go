@@ -107,7 +107,7 @@ func (d *desk) unknown(id string) error {
 		ids = append(ids, item.ID)
 	}
 	if near := text.Nearest(id, ids); near != "" {
-		return fmt.Errorf("there is no task %q; did you mean %q?", id, near)
+		return fmt.Errorf("there is no task %q; did you mean %q?\nnext: centaur status", id, near)
 	}
 	return fmt.Errorf("there is no task %q\nnext: centaur status", id)
 }
@@ -126,7 +126,7 @@ func CheckAgents(w workspace.Workspace, config workspace.Config) error {
 	for _, role := range []string{"worker", "validator"} {
 		cast := casting(config, role)
 		if names = append(names, cast.Agent); cast.Agent == "" {
-			return fmt.Errorf(`no agent CLI is on PATH; install one, or set "agent" in %s ("manual" needs none)`, workspace.ConfigFile)
+			return fmt.Errorf(`no agent CLI is on PATH; install one, or set "agent" in %s ("manual" needs none)`+"\nnext: centaur doctor", workspace.ConfigFile)
 		}
 	}
 	for _, cast := range config.Roles {

@@ -150,7 +150,7 @@ func (e *Engine) Prompt(ctx context.Context, role, id string) (prompts.Prompt, e
 		return prompts.Prompt{}, err
 	}
 	if _, err := d.library.Role(role); err != nil {
-		return prompts.Prompt{}, err
+		return prompts.Prompt{}, fmt.Errorf("%w\nnext: centaur prompt --help", err)
 	}
 	j, t, err := e.rehearse(d, role, id)
 	if err != nil {
@@ -158,10 +158,10 @@ func (e *Engine) Prompt(ctx context.Context, role, id string) (prompts.Prompt, e
 	}
 	if j.p.Base == "" || t.role.Writes.Code() || j.id == planningID {
 		tip, err := e.repo.Resolve("HEAD")
-		if err == nil {
-			j.p, err = e.ground(j, tip)
-		}
 		if err != nil {
+			return prompts.Prompt{}, errNoCommit
+		}
+		if j.p, err = e.ground(j, tip); err != nil {
 			return prompts.Prompt{}, err
 		}
 	}

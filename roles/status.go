@@ -2,12 +2,14 @@ package roles
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"centaur/workspace"
+	"centaur/workspace/git"
 	"centaur/workspace/plan"
 	"centaur/workspace/text"
 )
@@ -116,7 +118,9 @@ func (e *Engine) status(d *desk) (Status, error) {
 	if len(status.Tasks) == 0 {
 		status.Goal = d.proposal()
 	}
-	status.Next = status.suggest()
+	if status.Next = status.suggest(); len(status.Tasks) == 0 && errors.Is(e.openRepo(), git.ErrNoRepository) {
+		status.Next = "centaur init"
+	}
 	return status, err
 }
 

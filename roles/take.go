@@ -41,6 +41,9 @@ func (e *Engine) Take(id string, n int) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
+	if len(attempts) == 0 && !d.live(id) && d.plan.Item(id) == nil {
+		return Decision{}, d.unknown(id)
+	}
 	for i := len(attempts) - 1; i >= 0; i-- {
 		if n != 0 && n != i+1 {
 			continue

@@ -61,7 +61,7 @@ func At(dir string) (Workspace, error) {
 		abs, err = filepath.EvalSymlinks(abs)
 	}
 	if info, statErr := os.Stat(abs); err != nil || statErr != nil || !info.IsDir() {
-		return Workspace{}, fmt.Errorf("the workspace %s is not a folder", dir)
+		return Workspace{}, fmt.Errorf("the workspace %s is not a folder\nnext: name one that exists, or make it with centaur init FOLDER", dir)
 	}
 	return Workspace{Dir: abs}, nil
 }

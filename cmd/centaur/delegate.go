@@ -71,7 +71,7 @@ func delegate(c *cli.Context, engine *roles.Engine) error {
 		Files: c.StringSlice("files"), Checks: c.StringSlice("check"), After: c.StringSlice("after"),
 	})
 	if err != nil {
-		return err
+		return usageError(c, err, true)
 	}
 	if c.Bool("async") {
 		if err := detach(engine, id); err != nil {

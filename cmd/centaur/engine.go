@@ -31,6 +31,9 @@ func withEngine(least, most int, action func(*cli.Context, *roles.Engine) error)
 // deciding is withEngine for the commands that carry out a person's decision.
 func deciding(least, most int, decide func(*cli.Context, *roles.Engine) (roles.Decision, error)) cli.ActionFunc {
 	return withEngine(least, most, func(c *cli.Context, engine *roles.Engine) error {
+		if _, err := engine.Repo(); err != nil {
+			return err
+		}
 		decision, err := decide(c, engine)
 		if err != nil {
 			return err

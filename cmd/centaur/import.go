@@ -30,7 +30,7 @@ func importCommand() *cli.Command {
 			}
 			result, err := foreign.Import(w, c.Args().First(), c.String("tag"))
 			if err != nil {
-				return err
+				return usageError(c, err, true)
 			}
 			return output(c, result, func(w io.Writer) { describeImport(w, result) })
 		},

@@ -57,7 +57,7 @@ func placeRequest(c *cli.Context) (*request, error) {
 	library := prompts.Open(w, config)
 	d, err := route.Route(w, config, intent, c.String("chain"))
 	if err != nil {
-		return nil, err
+		return nil, usageError(c, err, true)
 	}
 	if c.Bool("explain") || d.ThinkOnly {
 		return nil, explainRoute(c, library, d)
@@ -66,6 +66,9 @@ func placeRequest(c *cli.Context) (*request, error) {
 		if d.Chain, err = askForChain(c, library, d); err != nil {
 			return nil, err
 		}
+	}
+	if err := ready(w); err != nil {
+		return nil, err
 	}
 	r := &request{workspace: w, decision: d, options: runOptions(c)}
 	if d.Chain == "" {
@@ -81,6 +84,17 @@ func placeRequest(c *cli.Context) (*request, error) {
 	r.options.Only = []string{id}
 	fmt.Fprintln(c.App.ErrWriter, text.Plain(fmt.Sprintf("%s is in %s, with the chain %s: %s", id, workspace.PlanFile, d.Chain, r.chain)))
 	return r, nil
+}
+
+// ready says why no run could start in a workspace, before a request is written into its plan.
+func ready(w workspace.Workspace) error {
+	engine, err := roles.Open(w)
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	_, err = engine.Ready()
+	return err
 }
 
 func explainRoute(c *cli.Context, library *prompts.Library, d route.Decision) error {

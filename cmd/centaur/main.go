@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -81,7 +82,11 @@ func complete(commands []*cli.Command) {
 	}
 }
 
+// usageError sends a person to the command's help, unless the error has a better next step.
 func usageError(c *cli.Context, err error, _ bool) error {
+	if strings.Contains(err.Error(), "\nnext: ") {
+		return err
+	}
 	return fmt.Errorf("%w\nnext: %s --help", err, c.Command.HelpName)
 }
 

@@ -26,7 +26,7 @@ func replyCommand() *cli.Command {
 			}
 			answer, err := readAnswer(c, strings.Join(words, " ")+c.String("message"))
 			if err != nil {
-				return roles.Decision{}, err
+				return roles.Decision{}, usageError(c, err, true)
 			}
 			return engine.Reply(id, answer)
 		}),

@@ -57,7 +57,7 @@ func specAddCommand() *cli.Command {
 				Keywords: listOf(c, "keywords"), Paths: listOf(c, "paths"), Check: c.String("check"),
 			})
 			if err != nil {
-				return err
+				return usageError(c, err, true)
 			}
 			return output(c, added, func(out io.Writer) { fmt.Fprintf(out, "%s:%d: %s\n", w.Path(added.Path), added.Line, added.Title) })
 		},

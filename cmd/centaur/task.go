@@ -25,6 +25,7 @@ func taskSchemaCommand() *cli.Command {
 		Usage:       "print the JSON Schema of a contract, or of project.json, for an editor",
 		ArgsUsage:   "[contract|project]",
 		Description: examples("centaur task schema > task.schema.json"),
+		Flags:       []cli.Flag{jsonFlag()}, // it is JSON either way
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 0, 1); err != nil {
 				return err

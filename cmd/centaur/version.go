@@ -21,6 +21,9 @@ func versionCommand() *cli.Command {
 		Description: examples("centaur version"),
 		Flags:       []cli.Flag{jsonFlag()},
 		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 0, 0); err != nil {
+				return err
+			}
 			result := struct {
 				Version string `json:"version"`
 			}{version()}

@@ -34,7 +34,7 @@ func workspaceLinkCommand() *cli.Command {
 			}
 			link, err := knowledge.AddLink(w, workspace.Link{Name: c.String("name"), Path: path, Share: listOf(c, "share")})
 			if err != nil {
-				return err
+				return usageError(c, err, true)
 			}
 			return output(c, link, func(out io.Writer) { fmt.Fprintf(out, "Linked %s as %s, read-only.\n", link.Path, link.Name) })
 		}),
@@ -47,8 +47,13 @@ func workspaceUnlinkCommand() *cli.Command {
 		Usage:       "stop reading another workspace's knowledge",
 		ArgsUsage:   "NAME|FOLDER",
 		Description: examples("centaur workspace unlink platform"),
+		Flags:       []cli.Flag{jsonFlag()},
 		Action: withConfig(1, 1, func(c *cli.Context, w workspace.Workspace, _ workspace.Config) error {
-			return knowledge.RemoveLink(w, c.Args().First())
+			link, err := knowledge.RemoveLink(w, c.Args().First())
+			if err != nil {
+				return err
+			}
+			return output(c, link, func(out io.Writer) { fmt.Fprintf(out, "Unlinked %s.\n", link.Name) })
 		}),
 	}
 }

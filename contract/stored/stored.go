@@ -88,7 +88,7 @@ func activeName(w workspace.Workspace) (string, error) {
 
 func checkName(name string) error {
 	if !plan.ValidID(name) {
-		return fmt.Errorf("%q cannot name a task; use up to 64 letters, digits, dots, hyphens and underscores, the first a letter or digit", name)
+		return fmt.Errorf("%q cannot name a task; use up to 64 letters, digits, dots, hyphens and underscores, the first a letter or digit\nnext: centaur task list", name)
 	}
 	return nil
 }

@@ -64,17 +64,19 @@ func AddLink(w workspace.Workspace, link workspace.Link) (workspace.Link, error)
 }
 
 // RemoveLink removes the link with a name or a path.
-func RemoveLink(w workspace.Workspace, name string) error {
-	return editLinks(w, func(links []workspace.Link) ([]workspace.Link, error) {
+func RemoveLink(w workspace.Workspace, name string) (removed workspace.Link, err error) {
+	err = editLinks(w, func(links []workspace.Link) ([]workspace.Link, error) {
 		names := []string{}
 		for i, link := range links {
 			if link.Name == name || absolute(w, link.Path) == absolute(w, name) {
+				removed = link
 				return slices.Delete(links, i, i+1), nil
 			}
 			names = append(names, link.Name)
 		}
-		return nil, fmt.Errorf("there is no link %q; the links are %q", name, names)
+		return nil, fmt.Errorf("there is no link %q; the links are %q\nnext: centaur workspace unlink --help", name, names)
 	})
+	return removed, err
 }
 
 func editLinks(w workspace.Workspace, change func([]workspace.Link) ([]workspace.Link, error)) error {

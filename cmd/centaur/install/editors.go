@@ -22,7 +22,7 @@ func partsOf(editor string) ([]part, error) {
 	case "codex":
 		return append([]part{codexServer(".codex/config.toml")}, commands(".agents/skills", true)...), nil
 	}
-	return nil, fmt.Errorf("there is no editor %q; name one of %s", editor, strings.Join(Editors, ", "))
+	return nil, fmt.Errorf("there is no editor %q; name one of %s\nnext: centaur install --help", editor, strings.Join(Editors, ", "))
 }
 
 //go:embed commands
