@@ -14,12 +14,13 @@ import (
 )
 
 // exclusively runs a read and the write that depends on it while no other process writes knowledge.
-// The lock is on the control folder itself, so that it leaves no file behind.
+// The lock is on an empty folder: git sees none, and text.Edit locks the folder that it saves in.
 func exclusively(w workspace.Workspace, change func() error) error {
-	if err := os.MkdirAll(w.Path(workspace.ControlDir), 0o777); err != nil {
+	folder := w.Path(workspace.ControlDir, "tmp", "knowledge")
+	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	lock := flock.New(w.Path(workspace.ControlDir), flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(folder, flock.SetFlag(os.O_RDONLY))
 	if err := lock.Lock(); err != nil {
 		return err
 	}
