@@ -86,7 +86,7 @@ var fromRoles = []string{"supervisor", "human_gate", "worker", "validator"}
 
 func (r *run) checkOptions(d *desk) error {
 	if r.FromRole != "" && !slices.Contains(fromRoles, r.FromRole) {
-		return fmt.Errorf("--from-role takes one of %v, not %q", fromRoles, r.FromRole)
+		return fmt.Errorf("--from-role takes one of %v, not %q\nnext: centaur run --help", fromRoles, r.FromRole)
 	}
 	for _, id := range r.Only {
 		if d.plan.Item(id) == nil && id != d.handID {
