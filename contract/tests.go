@@ -13,7 +13,7 @@ import (
 
 // What the test guard watches, by language. Names are matched in any folder.
 var (
-	testFolders = []string{"test", "tests", "testdata", "spec", "__tests__", "__snapshots__", "__mocks__", "__fixtures__"}
+	testFolders = []string{"test", "tests", "_test", "testdata", "spec", "__tests__", "__snapshots__", "__mocks__", "__fixtures__"}
 	testNames   = []string{
 		"*_test.*", "test_*.py", "tests.py", "conftest.py", // Go, Python
 		"*.test.*", "*.spec.*", "*-test.*js", "test-*.*js", "test.*js", "test.ts", "*.test-d.ts", "*.e2e-spec.*", "*.cy.[jt]s*", // JavaScript
