@@ -31,10 +31,10 @@ func say(titles ...string) string {
 func (l *Library) Build(role Role, in Input) Prompt {
 	blocks := slices.Concat(
 		roleBlocks(role),
-		l.choiceBlocks(role),
+		l.choiceBlocks(role, in.Planning),
 		hintBlocks("Project knowledge", in.Knowledge, whole),
 		taskBlocks(in),
-		planningBlocks(in.Planning),
+		planningBlocks(in),
 		hintBlocks("A skill that may help", in.Skills, optional),
 		codeBlocks(in),
 		swarmBlocks(in.Candidacy, in.Task.Score),
@@ -97,6 +97,7 @@ func progressBlocks(in Input) []block {
 		blocks = append(blocks, b)
 	}
 	blocks = append(blocks, quoted("Check results", "the engine's verification", "", in.CheckResults)...)
+	blocks = append(blocks, quoted("An earlier objection", "the last review", say("objection"), in.Objection)...)
 	lead := "The last attempt was rejected. Deal with the cause first."
 	if in.Attempt > 1 {
 		lead = fmt.Sprintf("This is attempt %d. %s", in.Attempt, lead)

@@ -15,6 +15,7 @@ type Input struct {
 
 	Attempt   int
 	Failure   string // the evidence against the last attempt
+	Objection string // what a review said against an earlier one
 	Continues bool   // the tree holds the earlier diff
 	Messages  []string
 	Handoffs  []Handoff
@@ -43,6 +44,7 @@ type Planning struct {
 	Proposal         string
 	NoPlan, NoChecks bool
 	Bare             []string // the items without a contract, as "ID: title"
+	Chains           []string // those that the bare items name
 	Blocked, Why     string   // a blocked item, and the evidence
 	Diagnostics      string   // what lint said of the supervisor's last edit
 	Jobs             int

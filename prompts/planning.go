@@ -8,14 +8,17 @@ import (
 )
 
 // choiceBlocks tell a role that plans what an item's chain, role and agent may be.
-func (l *Library) choiceBlocks(role Role) []block {
+// One that only gives items their contracts hears of no chain but theirs.
+func (l *Library) choiceBlocks(role Role, p *Planning) []block {
 	if role.Writes != Plan {
 		return nil
 	}
 	var b strings.Builder
 	chains, _ := l.Chains() // a broken one is no choice; lint reports it
 	for _, chain := range chains {
-		fmt.Fprintf(&b, "chain: %s (%s)\n", chain.Name, chain.Description)
+		if p == nil || p.NoPlan || len(p.Bare) == 0 || slices.Contains(p.Chains, chain.Name) {
+			fmt.Fprintf(&b, "chain: %s (%s)\n", chain.Name, chain.Description)
+		}
 	}
 	for _, name := range l.names(roleKind) {
 		if role, err := l.Role(name); err == nil && role.Writes.Code() {
@@ -35,7 +38,8 @@ func (l *Library) choiceBlocks(role Role) []block {
 }
 
 // planningBlocks say what the supervisor is called for.
-func planningBlocks(p *Planning) []block {
+func planningBlocks(in Input) []block {
+	p := in.Planning
 	if p == nil {
 		return nil
 	}
@@ -47,7 +51,7 @@ func planningBlocks(p *Planning) []block {
 		state = append(state, say("no checks"))
 	}
 	if p.NextID != "" {
-		state = append(state, fmt.Sprintf("Number new items from %s; earlier ids are taken.", label(p.NextID)))
+		state = append(state, fmt.Sprintf("Number new items from %s.", label(p.NextID)))
 	}
 	if p.Jobs > 1 {
 		state = append(state, fmt.Sprintf("This run does up to %d items at once.", p.Jobs))
@@ -56,7 +60,12 @@ func planningBlocks(p *Planning) []block {
 	if len(state) > 0 {
 		blocks = append(blocks, block{title: "Where the project stands", why: "the state of the plan", lead: paragraphs(state...)})
 	}
+	var checks []string
+	for _, check := range in.ProjectChecks {
+		checks = append(checks, check.Run)
+	}
 	return slices.Concat(blocks,
+		quoted("The project's checks", "they apply to every item", say("project checks"), strings.Join(checks, "\n")),
 		quoted("Items without a contract", "they cannot run yet", say("bare items"), strings.Join(p.Bare, "\n")),
 		quoted("A blocked item", "its worker gave up or ran out of attempts", say("blocked item"), paragraphs(p.Blocked, p.Why)),
 		quoted("Problems in the plan", "lint", say("diagnostics"), p.Diagnostics),

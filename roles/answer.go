@@ -125,6 +125,9 @@ func askForPaths(p *workspace.Progress, f facts, t turn, a prompts.Answer) {
 	}
 }
 
+// byVerdict is the fingerprint of a failure that is a review's.
+const byVerdict = "verdict"
+
 // conclude counts a role as done, and moves on once all the roles of its stage are.
 func conclude(p *workspace.Progress, f facts, t turn, a prompts.Answer) {
 	p.Stage, p.Answered = t.stage, append(p.Answered, t.role.Name)
@@ -137,7 +140,7 @@ func conclude(p *workspace.Progress, f facts, t turn, a prompts.Answer) {
 	p.Stage, p.Answered = t.stage+1, nil
 	if objections := reasons(*p, t.stage, "fail"); objections != "" {
 		p.Stage = t.stage
-		fail(p, f, t.stage, workspace.Failure{Summary: text.Line(objections, 300), Evidence: objections, Fingerprint: "verdict"})
+		fail(p, f, t.stage, workspace.Failure{Summary: text.Line(objections, 300), Evidence: objections, Fingerprint: byVerdict})
 	} else if doubts := reasons(*p, t.stage, "needs_human"); doubts != "" {
 		p.Question = &workspace.Question{Kind: workspace.AskVerdict, Summary: "the checks passed, and the review needs a person", Detail: doubts}
 	}

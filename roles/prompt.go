@@ -14,6 +14,7 @@ import (
 	"centaur/workspace/index"
 	"centaur/workspace/knowledge"
 	"centaur/workspace/plan"
+	"centaur/workspace/text"
 )
 
 // A briefing is a prompt, and what went into it that the engine keeps track of.
@@ -43,6 +44,9 @@ func (e *Engine) brief(ctx context.Context, j job, t turn) (b briefing, err erro
 	}
 	if t.role.Verdict {
 		in.CheckResults = strings.Join(p.Checks, "\n")
+		if p.Failure != nil && p.Failure.Fingerprint == byVerdict {
+			in.Objection = p.Failure.Summary
+		}
 	}
 	if t.role.Writes.Code() {
 		for _, skill := range j.skills() {
@@ -134,12 +138,31 @@ func (e *Engine) codeHints(ctx context.Context, j job, t turn) (hints []prompts.
 		}
 		found = view.SupervisorHints(items)
 	default:
+		hints = j.predecessors()
 		found = view.WorkerHints(j.task.Allowed, j.topic(t))
 	}
 	for _, hint := range found {
 		hints = append(hints, prompts.Hint(hint))
 	}
 	return hints, nil
+}
+
+// predecessors names the items that the task's `after` lists, and their files: that is the code which it builds on.
+func (j job) predecessors() []prompts.Hint {
+	const most = 8
+	if j.item == nil || field(j.item, "after") == "" {
+		return nil
+	}
+	var lines []string
+	for _, item := range j.item.After {
+		if files := j.readItem(item).task.Allowed; len(files) > 0 && item.Mark != plan.Dropped && len(lines) < most {
+			lines = append(lines, text.Line(fmt.Sprintf("%s: %s (%s)", item.ID, item.Title, strings.Join(files, ", ")), 200))
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return []prompts.Hint{{Title: "What this task builds on", Text: strings.Join(lines, "\n"), Why: "the items that it is after"}}
 }
 
 // Prompt returns exactly what a role would get if it were called now for a task.

@@ -43,6 +43,7 @@ func (d *desk) planningTurn(wanted func(*plan.Item) bool, jobs int) (job, turn, 
 	for _, item := range d.plan.Items {
 		if item.Mark == plan.Open && len(item.Children) == 0 && wanted(item) && d.unplanned(item) {
 			t.asked, t.planning.Bare = append(t.asked, item.ID), append(t.planning.Bare, item.ID+": "+item.Title)
+			t.planning.Chains = union(t.planning.Chains, []string{d.readItem(item).task.Chain})
 		}
 	}
 	j.hash = text.Hash(append(slices.Clone(t.planning.Bare), t.planning.Proposal)...)

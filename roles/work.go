@@ -66,6 +66,7 @@ func (j job) turns() (turns []turn, err error) {
 	}
 	if s.writes() == prompts.Plan {
 		turns[0].planning = j.planning(j.p, 0)
+		turns[0].planning.NoChecks = len(j.config.Checks) == 0
 	}
 	return turns, nil
 }

@@ -21,6 +21,7 @@ const (
 	maxLikely   = 5  // files for an item
 	maxOutlined = 5  // files of a scope
 	maxOutline  = 20 // symbols of a file
+	maxGuessed  = 6  // symbols of a file that a scope allows and does not name
 	maxListed   = 12 // callers or tests
 	maxScanned  = 40 // files that are read to find one file's callers
 	maxLine     = 140

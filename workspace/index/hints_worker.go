@@ -19,9 +19,13 @@ func (v *View) WorkerHints(scope []string, task string) (hints []Hint) {
 	var calls []graph.Edge
 	for _, file := range files {
 		symbols, _ := v.symbolsFor(file, r)
-		outlines = appendHint(outlines, "Outline of "+v.Paths[file], why, v.outline(file, symbols), maxOutline+1)
+		most := maxOutline
+		if len(scope) > 0 && !slices.ContainsFunc(scope, func(pattern string) bool { return glob.Clean(pattern) == v.Paths[file] }) {
+			most = maxGuessed
+		}
+		outlines = appendHint(outlines, "Outline of "+v.Paths[file], why, v.outline(file, symbols, most), most+1)
 		if v.kind(file) == KindCode {
-			calls = append(calls, v.callersInOrder(symbols[:min(len(symbols), maxOutline)])...)
+			calls = append(calls, v.callersInOrder(symbols[:min(len(symbols), most)])...)
 		}
 	}
 	var callers, tests []graph.Edge
@@ -62,8 +66,8 @@ func (v *View) focus(scope []string, r ranking) ([]int, string) {
 }
 
 // outline returns the first lines of the foremost of a file's symbols, in the file's order.
-func (v *View) outline(file int, symbols []graph.Node) (lines []string) {
-	shown := slices.Clone(symbols[:min(len(symbols), maxOutline)])
+func (v *View) outline(file int, symbols []graph.Node, most int) (lines []string) {
+	shown := slices.Clone(symbols[:min(len(symbols), most)])
 	slices.SortStableFunc(shown, func(a, b graph.Node) int { return a.Line - b.Line })
 	src := strings.Split(v.source(file), "\n")
 	for _, s := range shown {
