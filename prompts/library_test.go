@@ -156,3 +156,28 @@ func TestAChangedRoleIsHeldAgainstTheBuiltInChains(t *testing.T) {
 		t.Errorf("got %v", problems)
 	}
 }
+
+func FuzzRolesAndChains(f *testing.F) {
+	f.Add("---\nextends: worker\nknowledge: coding\n---\n## Extra\nText\n", "---\nsteps: [a, {role: validator, on_fail: debugger}]\n---\n## a\nAsk\n")
+	f.Add("---\nwrites: nothing\nverdict: true\n---\nJudge.\n", "---\nextends: standard\nroute: {strong: [x]}\n---\n")
+	f.Add("---\nextends: a\n---\n", "---\nsteps: [worker, [a, validator]]\n---\n")
+	l := library(f, map[string]string{"roles/a.md": "", "chains/b.md": ""})
+	f.Fuzz(func(t *testing.T, roleFile, chainFile string) {
+		for file, src := range map[string]string{projectFile(roleKind, "a"): roleFile, projectFile(chainKind, "b"): chainFile} {
+			if err := os.WriteFile(l.workspace.Path(file), []byte(src), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		role, roleErr := l.Role("a")
+		if roleErr == nil && (role.Text == "" || role.Verdict && role.Writes != Nothing) {
+			t.Errorf("accepted %+v", role)
+		}
+		chain, chainErr := l.Chain("b")
+		if chainErr == nil && (len(chain.Steps) == 0 || slices.ContainsFunc(chain.Steps, func(s Step) bool { return s.Name == "" })) {
+			t.Errorf("accepted %+v", chain)
+		}
+		if problems := l.Problems(); (problems != nil) != (roleErr != nil || chainErr != nil) {
+			t.Errorf("lint says %v, but reading says %v and %v", problems, roleErr, chainErr)
+		}
+	})
+}

@@ -141,3 +141,22 @@ func BenchmarkParseConfig(b *testing.B) {
 		_, _ = ParseConfig(fullConfig)
 	}
 }
+
+func FuzzEditConfig(f *testing.F) {
+	f.Add(EmptyConfig)
+	f.Add("{\r\n\t\"roles\": {\"validator\": null, \"worker\": {\"agent\": \"claude\"}},\r\n\t\"checks\": [{\"run\": \"x\", \"timeout\": \"1m\"}], \"jobs\": 2\r\n}")
+	f.Fuzz(func(t *testing.T, src string) {
+		before, problems := ParseConfig(src)
+		edited, err := EditConfig(src, "codex", "roles", "validator", "agent")
+		if problems.Err() != nil || err != nil {
+			return
+		}
+		after, problems := ParseConfig(edited)
+		if problems.Err() != nil || after.Roles["validator"].Agent != "codex" {
+			t.Fatalf("%q has not the new value: %v", edited, problems)
+		}
+		if before.Roles, after.Roles = nil, nil; !reflect.DeepEqual(before, after) {
+			t.Errorf("other keys changed in %q", edited)
+		}
+	})
+}
