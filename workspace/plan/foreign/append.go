@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"centaur/workspace/plan"
+	"centaur/workspace/text"
 )
 
 // An appender turns the tasks that a plan lacks into drafts.
@@ -66,7 +67,7 @@ func (a *appender) find(t *task, section string) *plan.Item {
 	if t.id != "" {
 		return a.plan.Item(a.result.Prefix + t.id)
 	}
-	key := [2]string{strings.Join(strings.Fields(section), " "), t.title}
+	key := [2]string{text.Line(section, text.MaxFile), t.title}
 	if len(a.titled[key]) == 0 {
 		return nil
 	}
