@@ -84,7 +84,7 @@ func (l *Library) Problems() text.Problems {
 
 // isCopy reports whether the project's file of a role is the built-in one, as freezing leaves it.
 func (l *Library) isCopy(name string) bool {
-	own, _ := os.ReadFile(l.workspace.Path(projectFile(roleKind, name)))
+	own, _ := text.ReadBytes(l.workspace.Path(projectFile(roleKind, name)))
 	original, err := builtIn.ReadFile(builtInFile(roleKind, name))
 	return err == nil && bytes.Equal(own, original)
 }

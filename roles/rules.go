@@ -21,7 +21,7 @@ func confined(config workspace.Config) bool {
 // rules digests project.json, the roles, the chains and the contracts, but nothing that the engine writes.
 func rules(w workspace.Workspace) string {
 	read := func(path string) string {
-		data, _ := os.ReadFile(path)
+		data, _ := text.ReadBytes(path)
 		return string(data)
 	}
 	parts := []string{read(w.Path(workspace.ConfigFile))}

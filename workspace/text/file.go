@@ -51,7 +51,7 @@ func Decode(name string, raw []byte) (string, error) {
 
 // Read returns the text of the file at path.
 func Read(path string) (string, error) {
-	raw, err := readBounded(path)
+	raw, err := ReadBytes(path)
 	if err != nil {
 		return "", err
 	}
@@ -67,7 +67,12 @@ func ReadOptional(path string) (string, error) {
 	return s, err
 }
 
-func readBounded(path string) ([]byte, error) {
+// ReadBytes is Read without the decoding.
+func ReadBytes(path string) ([]byte, error) {
+	// Nobody may ever write to a named pipe. Those in /dev are a shell's, as in <(command).
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/") {
+		return nil, Problem{File: filepath.Base(path), Line: 1, Col: 1, Rule: "file", Message: "this is a folder, a pipe or a device; put a file in its place"}
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -84,7 +89,7 @@ func readBounded(path string) ([]byte, error) {
 // A missing file reads as empty. If somebody saves the file meanwhile, change runs again on their text.
 func Edit(path string, change func(src string) (string, error)) error {
 	for {
-		raw, err := readBounded(path)
+		raw, err := ReadBytes(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -101,7 +106,7 @@ func Edit(path string, change func(src string) (string, error)) error {
 			return err
 		}
 		saved, err := replace(path, out, func() bool {
-			now, _ := readBounded(path)
+			now, _ := ReadBytes(path)
 			return bytes.Equal(now, raw)
 		})
 		if saved || err != nil {
