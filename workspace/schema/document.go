@@ -15,8 +15,12 @@ import (
 	"centaur/workspace/text"
 )
 
-// maxDepth is how deeply values may nest.
-const maxDepth = 64
+// The limits of a document. A value takes hundreds of bytes of memory, however short it is.
+const (
+	maxDepth  = 64        // values within values
+	maxValues = 200_000   // in JSON
+	MaxYAML   = 512 << 10 // bytes
+)
 
 // A Document is a value that remembers where in a file each of its parts stands.
 // Root is nil when the file holds no value, or none that could be read.

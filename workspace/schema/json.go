@@ -77,12 +77,16 @@ type jsonReader struct {
 	tokens        *json.Decoder
 	start         int // the offset in src at which tokens began
 	at, line, col int // where the latest token stands
+	values        int
 }
 
 func (r *jsonReader) node(depth int) (*yaml.Node, error) {
 	r.advance()
 	if depth > maxDepth {
 		return nil, fmt.Errorf("values are nested more than %d deep", maxDepth)
+	}
+	if r.values++; r.values > maxValues {
+		return nil, fmt.Errorf("there are more than %d keys and values", maxValues)
 	}
 	node := &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Line: r.line, Column: r.col}
 	token, err := r.tokens.Token()
