@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	goldtext "github.com/yuin/goldmark/text"
+
+	"centaur/workspace/markdown"
 )
 
 // A section is a `##` heading and the text up to the next. The text above the first has no title.
@@ -27,7 +27,7 @@ func splitSections(file, body string, line int) sections {
 	body = strings.Join(lines, "\n")
 	all, from := sections{{file: file, line: line}}, 0
 	counted := 0
-	document := goldmark.DefaultParser().Parse(goldtext.NewReader([]byte(body)))
+	document := markdown.Blocks([]byte(body))
 	for node := document.FirstChild(); node != nil; node = node.NextSibling() {
 		heading, ok := node.(*ast.Heading)
 		if !ok || heading.Level != 2 || heading.Lines().Len() == 0 {

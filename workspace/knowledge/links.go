@@ -11,7 +11,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	source "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+
+	"centaur/workspace/markdown"
 )
 
 // A Link is a reference that an entry makes.
@@ -46,7 +47,7 @@ func (e Entry) Links() []Link {
 	}
 	src := []byte(e.Text)
 	number, counted := e.textLine, 0
-	_ = ast.Walk(markdown().Parse(source.NewReader(src)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(linkParser().Parse(source.NewReader(src)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if to, target := e.linkOf(node, src); entering && target != "" {
 			at := max(counted, node.Pos())
 			number, counted = number+bytes.Count(src[counted:at], []byte("\n")), at
@@ -111,13 +112,7 @@ func codeReference(code string) (Target, string) {
 	}
 }
 
-var markdown = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(
-		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithInlineParsers(append(parser.DefaultInlineParsers(), util.Prioritized(wikiParser{}, 199))...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	)
-})
+var linkParser = sync.OnceValue(func() parser.Parser { return markdown.LinkParser(wikiParser{}) })
 
 var wikiKind = sync.OnceValue(func() ast.NodeKind { return ast.NewNodeKind("WikiLink") })
 

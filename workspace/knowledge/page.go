@@ -9,8 +9,12 @@ import (
 	"github.com/adrg/frontmatter"
 	"go.yaml.in/yaml/v3"
 
+	"centaur/workspace/schema"
 	"centaur/workspace/text"
 )
+
+// maxLines bounds the memory that a page and its entries take.
+const maxLines = 200_000
 
 // A page is a Markdown file being parsed.
 type page struct {
@@ -42,6 +46,10 @@ const (
 func newPage(file, src string) *page {
 	p := &page{file: file, front: fields{}}
 	src = strings.TrimPrefix(text.LF(src), "\ufeff")
+	if strings.Count(src, "\n") > maxLines {
+		p.fail(1, "limit", "the file has more than %d lines", maxLines)
+		return p
+	}
 	body := p.readFrontmatter(src)
 	p.readLines(body, 1+strings.Count(src[:len(src)-len(body)], "\n"))
 	return p
@@ -55,7 +63,11 @@ func (p *page) readFrontmatter(src string) string {
 	var root yaml.Node
 	var failure error
 	format := frontmatter.NewFormat("---", "---", func(data []byte, _ any) error {
-		failure = yaml.Unmarshal(data, &root)
+		if len(data) > schema.MaxYAML {
+			p.fail(1, "limit", "the frontmatter is larger than %d KiB", schema.MaxYAML>>10)
+		} else {
+			failure = yaml.Unmarshal(data, &root)
+		}
 		return nil // so that the rest is still returned
 	})
 	rest, _ := frontmatter.Parse(strings.NewReader(src), nil, format)

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	mdtext "github.com/yuin/goldmark/text"
+
+	"centaur/workspace/markdown"
 )
 
 // The limits, far above any real plan.
@@ -16,6 +16,7 @@ const (
 	maxDepth   = 16  // items within items
 	maxMarkers = 400 // columns of indentation and bullets that start a line
 	maxLines   = 1_000_000
+	maxBullets = 500_000   // items, fields and other entries of lists
 	maxEdges   = 2_000_000 // dependencies between leaves
 )
 
@@ -101,7 +102,7 @@ func (p *Plan) lines() []line {
 		p.errorf(1, 1, "limit", "the plan has more than %d lines", maxLines)
 		return nil
 	}
-	lines := make([]line, 0, count+1)
+	lines, bullets := make([]line, 0, count+1), 0
 	for start := 0; start < len(p.src); {
 		stop, end := len(p.src), len(p.src)
 		if i := strings.IndexAny(p.src[start:], "\r\n"); i >= 0 {
@@ -117,9 +118,15 @@ func (p *Plan) lines() []line {
 			p.errorf(l.number, 1, "limit", "the line starts with more than %d columns of indentation and bullets", maxMarkers)
 			return nil
 		}
+		if l.bullet != "" {
+			if bullets++; bullets > maxBullets {
+				p.errorf(l.number, 1, "limit", "the plan has more than %d items and fields", maxBullets)
+				return nil
+			}
+		}
 		lines, start = append(lines, l), end
 	}
-	document := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(mdtext.NewReader(source))
+	document := markdown.Blocks(source)
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering && node.Type() == ast.TypeBlock {
 			p.classify(node, lines)

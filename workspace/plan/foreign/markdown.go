@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	mdtext "github.com/yuin/goldmark/text"
 
+	"centaur/workspace/markdown"
 	"centaur/workspace/plan"
 )
 
@@ -21,7 +20,7 @@ type chapter struct {
 
 func chaptersOf(src string) []chapter {
 	chapters, start := []chapter{{}}, 0
-	document := goldmark.DefaultParser().Parse(mdtext.NewReader([]byte(src)))
+	document := markdown.Blocks([]byte(src))
 	for node := document.FirstChild(); node != nil; node = node.NextSibling() {
 		if h, ok := node.(*ast.Heading); ok && h.Level <= 3 && h.Lines().Len() > 0 && src[h.Pos()] == '#' {
 			title := h.Lines().At(0)
@@ -104,7 +103,7 @@ func (s *source) readRalphex(chapters []chapter) {
 // commandsIn returns the first code span of each bullet, and each code block whole.
 func commandsIn(src string) (commands []string) {
 	source := []byte(src)
-	_ = ast.Walk(goldmark.DefaultParser().Parse(mdtext.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(markdown.Blocks(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch parent := node.Parent(); {
 		case !entering:
 		case node.Kind() == ast.KindFencedCodeBlock:
