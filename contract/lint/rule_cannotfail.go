@@ -5,19 +5,21 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"centaur/workspace/shell"
 )
 
 // checkCanFail warns of a check that exits 0 whatever the work is like.
 func checkCanFail(p *pass) {
 	for _, c := range p.commands {
-		if !c.isCheck || strings.Count(c.text, "(")+strings.Count(c.text, "{") > maxOpenings {
+		if !c.isCheck {
 			continue
 		}
 		// These end the shell, or change its rules, from anywhere in the command.
 		if strings.Contains(c.text, "set -") || strings.Contains(strings.ReplaceAll(c.text, "exit 0", ""), "exit") {
 			continue
 		}
-		if script, err := parseShell(c.text, syntax.LangPOSIX); err == nil && lastSucceeds(script.Stmts) {
+		if script, err := shell.Parse(c.text, syntax.LangPOSIX); err == nil && lastSucceeds(script.Stmts) {
 			p.warnf("cannot-fail", c.at, "this check cannot fail, so it proves nothing; only the exit code of its last command counts")
 		}
 	}

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -43,6 +44,8 @@ func faultOf(pattern string) string {
 		return "is wrapped in curly quotes or backticks; use straight quotes, or none"
 	case strings.TrimSpace(pattern) != pattern:
 		return "starts or ends with a blank; remove it"
+	case glob.TooWide(pattern):
+		return fmt.Sprintf("has braces that stand for more than %d patterns; use a *", glob.MaxWidth)
 	case !glob.Valid(pattern):
 		return `opens a bracket or brace that it does not close; close it, or escape it with \`
 	}

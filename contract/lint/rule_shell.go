@@ -1,34 +1,28 @@
 package lint
 
 import (
+	"errors"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-)
 
-// maxOpenings bounds how deeply a command can nest, and with that the parser's stack.
-const maxOpenings = 1000
+	"centaur/workspace/shell"
+)
 
 // checkShell finds commands that `sh -c` would refuse or misread.
 func checkShell(p *pass) {
 	for _, c := range p.commands {
-		if strings.Count(c.text, "(")+strings.Count(c.text, "{") > maxOpenings {
-			p.errorf("shell", c.at, "this command opens more than %d brackets; move it to a script", maxOpenings)
-			continue
-		}
-		script, err := parseShell(c.text, syntax.LangPOSIX)
+		script, err := shell.Parse(c.text, syntax.LangPOSIX)
 		if err == nil {
 			p.checkWords(c, script)
-		} else if _, bashErr := parseShell(c.text, syntax.LangBash); bashErr == nil {
+		} else if errors.Is(err, shell.ErrTooLong) {
+			p.errorf("shell", c.at, "%v", err)
+		} else if _, bashErr := shell.Parse(c.text, syntax.LangBash); bashErr == nil {
 			p.errorf("shell", c.at, "commands run in sh, and this one needs bash; run it with bash -c")
 		} else {
 			p.errorf("shell", c.at, "this is not a valid shell command: %s", withoutPosition(bashErr))
 		}
 	}
-}
-
-func parseShell(command string, language syntax.LangVariant) (*syntax.File, error) {
-	return syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(command), "")
 }
 
 func withoutPosition(err error) string { return strings.TrimLeft(err.Error(), "0123456789: ") }

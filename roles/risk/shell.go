@@ -8,11 +8,17 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"centaur/workspace/shell"
 	"centaur/workspace/text"
 )
 
 // maxNesting is how many `sh -c` and `eval` are followed into one another.
 const maxNesting = 8
+
+// maxWork is how many bytes of words are read in all, since variables and `eval` can multiply them.
+const maxWork = 1 << 20
+
+const unreadable = "cannot be read, so what it does is not known"
 
 // unknown stands for text that only running the command would tell.
 const unknown = "$?"
@@ -22,6 +28,7 @@ type script struct {
 	variables map[string]string
 	dir       string // where `cd` has led; "" is the workspace
 	depth     int
+	work      int
 	facts     []fact
 }
 
@@ -38,14 +45,18 @@ func commandFacts(command string) []fact {
 func (s *script) add(h harm, reason string) { s.facts = append(s.facts, fact{h, reason}) }
 
 func (s *script) read(command string) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	file, err := shell.Parse(command, syntax.LangBash)
 	if err != nil || s.depth >= maxNesting {
-		s.add(sensitive, "cannot be read, so what it does is not known")
+		s.add(sensitive, unreadable)
 		return
 	}
 	s.depth++
 	defer func() { s.depth-- }()
 	for node := range syntax.Preorder(file) {
+		if s.work > maxWork {
+			s.add(sensitive, unreadable)
+			return
+		}
 		switch node := node.(type) {
 		case *syntax.Assign:
 			if node.Name != nil && node.Value != nil {
@@ -154,6 +165,9 @@ func (s *script) value(parts []syntax.WordPart) string {
 			if len(part.Stmts) == 1 && isCall(part.Stmts[0], "mktemp") {
 				value = "/tmp/new"
 			}
+		}
+		if s.work += len(value) + 1; s.work > maxWork {
+			return unknown
 		}
 		b.WriteString(value)
 	}

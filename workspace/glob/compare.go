@@ -9,7 +9,7 @@ import (
 
 // Covers reports whether outer surely matches every path that inner matches.
 func Covers(outer, inner string) bool {
-	if outer == "" || inner == "" || outer == inner {
+	if outer == "" || inner == "" || outer == inner || TooWide(outer) {
 		return outer == inner
 	}
 	if Literal(inner) {
@@ -28,6 +28,9 @@ func Covers(outer, inner string) bool {
 func Overlap(a, b string) bool {
 	if a == "" || b == "" {
 		return false
+	}
+	if TooWide(a) || TooWide(b) {
+		return true
 	}
 	if Literal(a) && Literal(b) {
 		a, b = Clean(a), Clean(b)

@@ -25,7 +25,7 @@ func Match(pattern, path string) bool {
 	if below(name, path) || name == path && !folder {
 		return true
 	}
-	if Literal(pattern) {
+	if Literal(pattern) || TooWide(pattern) {
 		return false
 	}
 	glob := strings.Join(segments(pattern), "/")
@@ -52,6 +52,29 @@ func Literal(pattern string) bool {
 
 // Valid reports whether pattern closes its brackets and braces.
 func Valid(pattern string) bool { return doublestar.ValidatePattern(pattern) }
+
+// MaxWidth is how many patterns the braces of one may stand for. Matching tries each.
+const MaxWidth = 4096
+
+// TooWide reports whether a pattern is past MaxWidth, and so matches only the path that it spells.
+func TooWide(pattern string) bool {
+	type group struct{ before, options int }
+	var open []group
+	width := 1 // of the option being read
+	for i := 0; i < len(pattern) && width <= MaxWidth; i++ {
+		switch last := len(open) - 1; {
+		case pattern[i] == '\\':
+			i++
+		case pattern[i] == '{':
+			open, width = append(open, group{before: width}), 1
+		case pattern[i] == ',' && last >= 0:
+			open[last].options, width = open[last].options+width, 1
+		case pattern[i] == '}' && last >= 0:
+			open, width = open[:last], open[last].before*(open[last].options+width)
+		}
+	}
+	return width > MaxWidth
+}
 
 func below(folder, path string) bool {
 	return folder == "." || strings.HasPrefix(path, folder) && strings.HasPrefix(path[len(folder):], "/")

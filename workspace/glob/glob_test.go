@@ -77,3 +77,14 @@ func TestComparisonsAgreeWithMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestBracesAreBounded(t *testing.T) {
+	widest := strings.Repeat("{a,b}", 12)
+	for pattern, want := range map[string]bool{
+		widest: false, "{" + widest + ",c}": true, strings.Repeat("{a,a}", 100) + "b": true, strings.Repeat(`\{a,a}`, 100): false,
+	} {
+		if TooWide(pattern) != want || Match(pattern, strings.Repeat("a", 100)) {
+			t.Errorf("TooWide(%q) is not %v, or it matches", pattern, want)
+		}
+	}
+}

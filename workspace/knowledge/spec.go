@@ -12,6 +12,7 @@ import (
 
 	"centaur/workspace"
 	"centaur/workspace/glob"
+	"centaur/workspace/shell"
 	"centaur/workspace/text"
 )
 
@@ -82,12 +83,14 @@ func (e Entry) markdown() string {
 func (e Entry) faults() []string {
 	var faults []string
 	for _, pattern := range e.Paths {
-		if !glob.Valid(pattern) {
+		if glob.TooWide(pattern) {
+			faults = append(faults, fmt.Sprintf("the braces of %q stand for more than %d patterns", pattern, glob.MaxWidth))
+		} else if !glob.Valid(pattern) {
 			faults = append(faults, fmt.Sprintf("the path %q does not close its brackets or braces", pattern))
 		}
 	}
 	if e.Check != "" {
-		if _, err := syntax.NewParser().Parse(strings.NewReader(e.Check), ""); err != nil {
+		if _, err := shell.Parse(e.Check, syntax.LangBash); err != nil {
 			faults = append(faults, fmt.Sprintf("the check is not a valid shell command: %v", err))
 		}
 	}

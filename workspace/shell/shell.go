@@ -1,0 +1,23 @@
+// Package shell parses the commands that people and agents write as checks.
+package shell
+
+import (
+	"fmt"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxCommand bounds how deeply a command can nest, and with that the parser's stack.
+const maxCommand = 16 << 10
+
+// ErrTooLong is the error for a command that Parse does not read.
+var ErrTooLong = fmt.Errorf("this command is longer than %d KiB; move it to a script", maxCommand>>10)
+
+// Parse reads a command in a dialect. Nothing is executed.
+func Parse(command string, dialect syntax.LangVariant) (*syntax.File, error) {
+	if len(command) > maxCommand {
+		return nil, ErrTooLong
+	}
+	return syntax.NewParser(syntax.Variant(dialect)).Parse(strings.NewReader(command), "")
+}
