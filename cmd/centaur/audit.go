@@ -20,7 +20,7 @@ func auditCommand() *cli.Command {
 		ArgsUsage:   "[ID... to replay]",
 		Description: examples("centaur audit", "centaur audit --replay T1 T2", "centaur audit --prune 30d"),
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "replay", Usage: "also rebuild each landing from its patches, and run its checks again; no model is called", DisableDefaultText: true},
+			switchFlag("replay", "also rebuild each landing from its patches, and run its checks again; no model is called"),
 			&cli.StringFlag{Name: "prune", Usage: "instead remove the logs and attempts of finished tasks that are older than `AGE`, such as 30d or 12h"},
 			jsonFlag(),
 		},

@@ -27,11 +27,11 @@ func delegateCommand() *cli.Command {
 			`centaur delegate --agent codex --write --async --after D1 "make that configurable"`),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "agent", Usage: "the agent's `NAME`", DefaultText: "the project's"},
-			&cli.BoolFlag{Name: "write", Usage: "let it change files, and land the change if it passes"},
+			switchFlag("write", "let it change files, and land the change if it passes"),
 			&cli.StringSliceFlag{Name: "files", Usage: "with --write, the `PATHS` that it may change; may repeat", DefaultText: "all"},
 			&cli.StringSliceFlag{Name: "check", Usage: "a `COMMAND` that must pass; may repeat"},
 			&cli.StringSliceFlag{Name: "after", Usage: "start once the task `ID` has landed, with its report; may repeat"},
-			&cli.BoolFlag{Name: "async", Usage: "print its id and return at once"},
+			switchFlag("async", "print its id and return at once"),
 			allowRootFlag(), jsonFlag(),
 		},
 		Action: withEngine(1, math.MaxInt, delegate),

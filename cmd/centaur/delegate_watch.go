@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -34,15 +33,7 @@ func delegateStatusCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return output(c, tasks, func(out io.Writer) {
-				w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-				for _, task := range tasks {
-					fmt.Fprintf(w, "%s\t%s\t%s%s\n", task.ID, task.State, text.Line(task.Title, 80), console.Aside(task))
-				}
-				if w.Flush(); len(tasks) == 0 {
-					fmt.Fprintln(out, "nothing was delegated")
-				}
-			})
+			return output(c, tasks, func(out io.Writer) { printRows(out, tasks, "nothing was delegated", taskRow) })
 		}),
 	}
 }

@@ -36,7 +36,7 @@ func demoCommand() *cli.Command {
 		Usage:       "watch a run on a small example, with recorded answers: no key and no network",
 		ArgsUsage:   "[plan|proposal|task]",
 		Description: examples("centaur demo", "centaur demo proposal", "centaur demo --serve"),
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "serve", Usage: "watch it in a browser, and start and approve it there"}, portFlag(0), jsonFlag()},
+		Flags:       []cli.Flag{switchFlag("serve", "watch it in a browser, and start and approve it there"), portFlag(0), jsonFlag()},
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 0, 1); err != nil {
 				return err

@@ -20,8 +20,8 @@ func doctorCommand() *cli.Command {
 		ArgsUsage:   "[FOLDER]",
 		Description: examples("centaur doctor", "centaur doctor --call"),
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "call", Usage: "also make one short, paid call to each agent, to test its login", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "allow-repo-root", Usage: "look even at the root of Centaur's own source", DisableDefaultText: true},
+			switchFlag("call", "also make one short, paid call to each agent, to test its login"),
+			switchFlag("allow-repo-root", "look even at the root of Centaur's own source"),
 			jsonFlag(),
 		},
 		Action: func(c *cli.Context) error {

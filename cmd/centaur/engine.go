@@ -7,10 +7,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"centaur/roles"
+	"centaur/workspace"
 )
 
-// withEngine makes an action that takes from least to most arguments and works on the open workspace.
-func withEngine(least, most int, action func(*cli.Context, *roles.Engine) error) cli.ActionFunc {
+// withWorkspace makes an action that takes from least to most arguments and works on a workspace.
+func withWorkspace(least, most int, action func(*cli.Context, workspace.Workspace) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		if err := wantArgs(c, least, most); err != nil {
 			return err
@@ -19,13 +20,31 @@ func withEngine(least, most int, action func(*cli.Context, *roles.Engine) error)
 		if err != nil {
 			return err
 		}
+		return action(c, w)
+	}
+}
+
+// withConfig is withWorkspace for the commands that need project.json.
+func withConfig(least, most int, action func(*cli.Context, workspace.Workspace, workspace.Config) error) cli.ActionFunc {
+	return withWorkspace(least, most, func(c *cli.Context, w workspace.Workspace) error {
+		config, err := w.Config()
+		if err != nil {
+			return err
+		}
+		return action(c, w, config)
+	})
+}
+
+// withEngine is withWorkspace for the commands that call the engine.
+func withEngine(least, most int, action func(*cli.Context, *roles.Engine) error) cli.ActionFunc {
+	return withWorkspace(least, most, func(c *cli.Context, w workspace.Workspace) error {
 		engine, err := roles.Open(w)
 		if err != nil {
 			return err
 		}
 		defer engine.Close()
 		return action(c, engine)
-	}
+	})
 }
 
 // deciding is withEngine for the commands that carry out a person's decision.
@@ -42,6 +61,26 @@ func deciding(least, most int, decide func(*cli.Context, *roles.Engine) (roles.D
 	})
 }
 
-func messageFlag(usage string) cli.Flag {
-	return &cli.StringFlag{Name: "message", Aliases: []string{"m"}, Usage: usage}
+// openWorkspace returns the workspace that --workspace names, or else the nearest one.
+func openWorkspace(c *cli.Context) (workspace.Workspace, error) { return openWorkspaceAt(c, "") }
+
+// openWorkspaceAt is openWorkspace for commands that also take the folder as an argument.
+func openWorkspaceAt(c *cli.Context, argument string) (workspace.Workspace, error) {
+	for _, level := range c.Lineage() {
+		if dir := level.String("workspace"); dir != "" {
+			return workspace.At(dir)
+		}
+	}
+	if argument != "" {
+		return workspace.At(argument)
+	}
+	return workspace.Find()
+}
+
+// wantArgs fails unless the command has from least to most arguments.
+func wantArgs(c *cli.Context, least, most int) error {
+	if c.NArg() < least || c.NArg() > most {
+		return usageError(c, fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage), true)
+	}
+	return nil
 }

@@ -1,16 +1,13 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"centaur/workspace"
-	"centaur/workspace/text"
+	"centaur/workspace/knowledge"
 )
 
 func workspaceFlag() cli.Flag {
@@ -18,50 +15,12 @@ func workspaceFlag() cli.Flag {
 }
 
 func jsonFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "json", Usage: "print the result as JSON", DisableDefaultText: true}
+	return switchFlag("json", "print the result as JSON")
 }
 
 // examples is a command's description: the lines that a person would type.
 func examples(lines ...string) string {
 	return "Example:\n  " + strings.Join(lines, "\n  ")
-}
-
-// openWorkspace returns the workspace that --workspace names, or else the nearest one.
-func openWorkspace(c *cli.Context) (workspace.Workspace, error) { return openWorkspaceAt(c, "") }
-
-// openWorkspaceAt is openWorkspace for commands that also take the folder as an argument.
-func openWorkspaceAt(c *cli.Context, argument string) (workspace.Workspace, error) {
-	for _, level := range c.Lineage() {
-		if dir := level.String("workspace"); dir != "" {
-			return workspace.At(dir)
-		}
-	}
-	if argument != "" {
-		return workspace.At(argument)
-	}
-	return workspace.Find()
-}
-
-// wantArgs fails unless the command has from least to most arguments.
-func wantArgs(c *cli.Context, least, most int) error {
-	if c.NArg() < least || c.NArg() > most {
-		return usageError(c, fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage), true)
-	}
-	return nil
-}
-
-// output prints a command's result: value under --json, or else what describe writes, made plain.
-func output[T any](c *cli.Context, value T, describe func(w io.Writer)) error {
-	if c.Bool("json") {
-		encoder := json.NewEncoder(c.App.Writer)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value)
-	}
-	var b strings.Builder
-	describe(&b)
-	_, err := io.WriteString(c.App.Writer, text.Plain(b.String()))
-	return err
 }
 
 // flagsFirst moves a command's flags before its arguments, since the parser stops at the first argument.
@@ -102,4 +61,27 @@ func takesValue(flags []cli.Flag, name string) bool {
 		documented, ok := flag.(cli.DocGenerationFlag)
 		return ok && documented.TakesValue() && slices.Contains(flag.Names(), name)
 	})
+}
+
+func messageFlag(usage string) cli.Flag {
+	return &cli.StringFlag{Name: "message", Aliases: []string{"m"}, Usage: usage}
+}
+
+// listFlag is a flag that may repeat, and takes several values between commas. listOf returns them.
+func listFlag(name, usage string) cli.Flag { return &cli.StringSliceFlag{Name: name, Usage: usage} }
+
+func listOf(c *cli.Context, name string) []string { return knowledge.SplitList(c.StringSlice(name)...) }
+
+func switchFlag(name, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+}
+
+// countFlag is a flag whose value is at least 1.
+func countFlag(name string, value int, usage string) cli.Flag {
+	return &cli.IntFlag{Name: name, Value: value, Usage: usage, Action: func(c *cli.Context, n int) error {
+		if n < 1 {
+			return usageError(c, fmt.Errorf("--%s must be at least 1", name), true)
+		}
+		return nil
+	}}
 }

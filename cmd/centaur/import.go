@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"centaur/workspace"
 	"centaur/workspace/knowledge"
 	"centaur/workspace/plan/foreign"
 )
@@ -17,14 +18,7 @@ func importCommand() *cli.Command {
 		ArgsUsage:   "FILE",
 		Description: examples("centaur import specs/001-login/tasks.md", "centaur import .taskmaster/tasks/tasks.json --tag api"),
 		Flags:       []cli.Flag{&cli.StringFlag{Name: "tag", Usage: "the `NAME` of a list in Task Master's file (default: master)"}, jsonFlag()},
-		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 1, 1); err != nil {
-				return err
-			}
-			w, err := openWorkspace(c)
-			if err != nil {
-				return err
-			}
+		Action: withWorkspace(1, 1, func(c *cli.Context, w workspace.Workspace) error {
 			if folder, ok := knowledge.MaestroFolder(c.Args().First()); ok {
 				return importMaestro(c, w, folder)
 			}
@@ -33,7 +27,7 @@ func importCommand() *cli.Command {
 				return usageError(c, err, true)
 			}
 			return output(c, result, func(w io.Writer) { describeImport(w, result) })
-		},
+		}),
 	}
 }
 

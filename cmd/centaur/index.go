@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"centaur/workspace"
 	"centaur/workspace/git"
 	"centaur/workspace/graph"
 	"centaur/workspace/index"
@@ -39,17 +40,10 @@ func indexCommand() *cli.Command {
 
 // withView makes the action of a command that has from least to most arguments and reads a fresh index.
 func withView(least, most int, action func(*cli.Context, *index.View) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		if err := wantArgs(c, least, most); err != nil {
-			return err
-		}
+	return withWorkspace(least, most, func(c *cli.Context, w workspace.Workspace) error {
 		// Memory that is never touched costs nothing, and puts off collecting garbage until a query is over.
 		ballast := make([]byte, 64<<20)
 		defer runtime.KeepAlive(ballast)
-		w, err := openWorkspace(c)
-		if err != nil {
-			return err
-		}
 		repo, err := git.Open(w.Dir)
 		if err != nil {
 			return err
@@ -60,5 +54,5 @@ func withView(least, most int, action func(*cli.Context, *index.View) error) cli
 			return err
 		}
 		return action(c, view)
-	}
+	})
 }

@@ -34,7 +34,7 @@ func initCommand() *cli.Command {
 func initFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "agent", Usage: "the `NAME` of the agent to use, such as codex or manual (default: the first CLI on PATH)"},
-		&cli.BoolFlag{Name: "freeze-prompts", Usage: "copy the built-in roles into .centaur/roles, so that upgrades leave them alone", DisableDefaultText: true},
+		switchFlag("freeze-prompts", "copy the built-in roles into .centaur/roles, so that upgrades leave them alone"),
 		forceFlag("detect the settings again and renew frozen roles, after a backup"),
 		jsonFlag(),
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"centaur/cmd/centaur/install"
+	"centaur/workspace"
 	"centaur/workspace/text"
 )
 
@@ -20,14 +21,7 @@ func installCommand() *cli.Command {
 		ArgsUsage:   strings.Join(install.Editors, "|"),
 		Description: examples("centaur install claude", "centaur install cursor --remove"),
 		Flags:       []cli.Flag{switchFlag("remove", "take them out again"), jsonFlag()},
-		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 1, 1); err != nil {
-				return err
-			}
-			w, err := openWorkspace(c)
-			if err != nil {
-				return err
-			}
+		Action: withWorkspace(1, 1, func(c *cli.Context, w workspace.Workspace) error {
 			editor, change := strings.ToLower(c.Args().First()), install.Add
 			if c.Bool("remove") {
 				change = install.Remove
@@ -44,7 +38,7 @@ func installCommand() *cli.Command {
 					fmt.Fprintln(out, "next:", afterInstall[editor])
 				}
 			})
-		},
+		}),
 	}
 }
 

@@ -24,7 +24,7 @@ import (
 // intentFlags are those of plan and do.
 func intentFlags() []cli.Flag {
 	return append([]cli.Flag{
-		&cli.BoolFlag{Name: "explain", Usage: "show which chain the request leads to and why, and change nothing"},
+		switchFlag("explain", "show which chain the request leads to and why, and change nothing"),
 		&cli.StringFlag{Name: "chain", Usage: "use the chain `NAME`, whatever the words"},
 	}, runFlags()...)
 }

@@ -16,9 +16,9 @@ func migrateCommand() *cli.Command {
 		ArgsUsage:   "[FOLDER]",
 		Description: examples("centaur migrate --schema", "centaur migrate --prompts frozen --force"),
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "schema", Usage: "convert the workspace's files, after a backup; any migrate does so where it is needed", DisableDefaultText: true},
+			switchFlag("schema", "convert the workspace's files, after a backup; any migrate does so where it is needed"),
 			&cli.StringFlag{Name: "prompts", Usage: "the `MODE`: global (the built-in roles) or frozen (copies in .centaur/roles)"},
-			&cli.BoolFlag{Name: "keep-local-prompts", Usage: "leave the workspace's own prompt files where they are", DisableDefaultText: true},
+			switchFlag("keep-local-prompts", "leave the workspace's own prompt files where they are"),
 			forceFlag("replace frozen roles with this release's, after a backup"),
 			jsonFlag(),
 		},

@@ -16,7 +16,7 @@ func promptCommand() *cli.Command {
 		Usage:       "print exactly what a role would get for the next task, or for one that you name",
 		ArgsUsage:   "ROLE [ID]",
 		Description: examples("centaur prompt worker", "centaur prompt validator T2 --explain"),
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "explain", Usage: "say what went in, why, and what was cut"}, jsonFlag()},
+		Flags:       []cli.Flag{switchFlag("explain", "say what went in, why, and what was cut"), jsonFlag()},
 		Action: withEngine(1, 2, func(c *cli.Context, engine *roles.Engine) error {
 			prompt, err := engine.Prompt(c.Context, c.Args().First(), c.Args().Get(1))
 			if err != nil {

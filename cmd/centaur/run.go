@@ -49,14 +49,14 @@ func runFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run up to `N` tasks at once", DefaultText: "jobs in project.json, or 1"},
 		&cli.StringFlag{Name: "branch", Usage: "switch to the branch `NAME` first, making it if need be"},
-		&cli.BoolFlag{Name: "headless", Usage: "never ask; exit 3 when only a person can go on"},
+		switchFlag("headless", "never ask; exit 3 when only a person can go on"),
 		&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "accept an agent's plan, and tasks of medium risk"},
-		&cli.BoolFlag{Name: "no-wait", Usage: "exit 4 at a usage limit, and do not wait for its reset"},
+		switchFlag("no-wait", "exit 4 at a usage limit, and do not wait for its reset"),
 		&cli.Float64Flag{Name: "max-cost", Usage: "stop with exit 4 once the run has cost `USD`", DefaultText: "none"},
 		&cli.Int64Flag{Name: "max-tokens", Usage: "stop with exit 4 after `N` tokens", DefaultText: "none"},
 		&cli.DurationFlag{Name: "max-time", Usage: "stop with exit 4 after a `TIME` such as 6h", DefaultText: "none"},
 		&cli.IntFlag{Name: "max-tasks", Usage: "stop with exit 4 after landing `N` tasks", DefaultText: "none"},
-		&cli.BoolFlag{Name: "remote", Usage: "have the workers that project.json names make the calls and run the checks"},
+		switchFlag("remote", "have the workers that project.json names make the calls and run the checks"),
 		jsonFlag(),
 	}
 }
@@ -69,7 +69,7 @@ func runOptions(c *cli.Context) roles.Options {
 }
 
 func allowRootFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "allow-repo-root", Usage: "run even at the root of Centaur's own source"}
+	return switchFlag("allow-repo-root", "run even at the root of Centaur's own source")
 }
 
 // workspaceToRun returns the workspace of a command that takes its folder as the only argument.

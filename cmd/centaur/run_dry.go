@@ -16,7 +16,7 @@ import (
 
 func dryRunFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.BoolFlag{Name: "dry-run", Usage: "only print the waves, the critical path, and the calls, time and cost to expect"},
+		switchFlag("dry-run", "only print the waves, the critical path, and the calls, time and cost to expect"),
 		&cli.StringFlag{Name: "format", Value: "text", Usage: "print a dry run as `text`, mermaid or json"},
 	}
 }

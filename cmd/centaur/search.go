@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 
 	"centaur/workspace/index"
 	"centaur/workspace/knowledge"
-	"centaur/workspace/text"
 )
 
 func searchCommand() *cli.Command {
@@ -34,26 +32,4 @@ func searchCommand() *cli.Command {
 			})
 		}),
 	}
-}
-
-// countFlag is a flag whose value is at least 1.
-func countFlag(name string, value int, usage string) cli.Flag {
-	return &cli.IntFlag{Name: name, Value: value, Usage: usage, Action: func(c *cli.Context, n int) error {
-		if n < 1 {
-			return usageError(c, fmt.Errorf("--%s must be at least 1", name), true)
-		}
-		return nil
-	}}
-}
-
-// outputList prints a line for each item, or an array under --json. If there is none, it says so on stderr.
-func outputList[T any](c *cli.Context, items []T, none string, line func(T) string) error {
-	return output(c, append([]T{}, items...), func(w io.Writer) {
-		if len(items) == 0 {
-			fmt.Fprintln(c.App.ErrWriter, text.Plain(none))
-		}
-		for _, item := range items {
-			fmt.Fprintln(w, strings.ReplaceAll(line(item), "\n", " "))
-		}
-	})
 }

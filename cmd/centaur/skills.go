@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
@@ -43,34 +42,23 @@ func skillsCommand() *cli.Command {
 	}
 }
 
-// withSkills is the action of a command that takes from least to most arguments and needs the skills.
+// withSkills is withWorkspace for the commands that need the skills.
 func withSkills(least, most int, action func(*cli.Context, workspace.Workspace, []skills.Skill) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		if err := wantArgs(c, least, most); err != nil {
-			return err
-		}
-		w, err := openWorkspace(c)
-		if err != nil {
-			return err
-		}
+	return withWorkspace(least, most, func(c *cli.Context, w workspace.Workspace) error {
 		found, problems := skills.List(w)
 		if problems != nil {
 			fmt.Fprintln(c.App.ErrWriter, text.Plain(problems.Error()))
 		}
 		return action(c, w, found)
-	}
+	})
 }
 
 func listSkills(c *cli.Context, _ workspace.Workspace, found []skills.Skill) error {
 	return output(c, append([]skills.Skill{}, found...), func(w io.Writer) {
-		if len(found) == 0 {
-			fmt.Fprintln(w, "No skills. A skill is a folder with a SKILL.md, in .claude/skills or .agents/skills, here or in your home folder.")
-		}
-		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-		for _, skill := range found {
-			fmt.Fprintf(table, "%s\t%s\t%s\n", skill.Name, skill.Kind, text.Line(skill.Description, 80))
-		}
-		table.Flush()
+		const none = "No skills. A skill is a folder with a SKILL.md, in .claude/skills or .agents/skills, here or in your home folder."
+		printRows(w, found, none, func(skill skills.Skill) []string {
+			return []string{skill.Name, skill.Kind, text.Line(skill.Description, 80)}
+		})
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
@@ -136,54 +135,4 @@ func roleCategories(w workspace.Workspace, config workspace.Config) (map[string]
 		}
 	}
 	return categories, nil
-}
-
-// withConfig makes the action of a command that takes from least to most arguments, and needs the workspace and its config.
-func withConfig(least, most int, action func(*cli.Context, workspace.Workspace, workspace.Config) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		if err := wantArgs(c, least, most); err != nil {
-			return err
-		}
-		w, err := openWorkspace(c)
-		if err != nil {
-			return err
-		}
-		config, err := w.Config()
-		if err != nil {
-			return err
-		}
-		return action(c, w, config)
-	}
-}
-
-// listFlag is a flag that may repeat, and takes several values between commas. listOf returns them.
-func listFlag(name, usage string) cli.Flag { return &cli.StringSliceFlag{Name: name, Usage: usage} }
-
-func listOf(c *cli.Context, name string) []string { return knowledge.SplitList(c.StringSlice(name)...) }
-
-func switchFlag(name, usage string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
-}
-
-// warnOf prints each of some things on a line of stderr.
-func warnOf[T any](c *cli.Context, things []T) {
-	for _, thing := range things {
-		fmt.Fprintln(c.App.ErrWriter, "centaur:", text.Line(fmt.Sprint(thing), 1000))
-	}
-}
-
-// printRows prints a line of aligned cells for each item, or else what to say of none.
-func printRows[T any](out io.Writer, items []T, none string, cells func(T) []string) {
-	if len(items) == 0 {
-		fmt.Fprintln(out, none)
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for _, item := range items {
-		row := cells(item)
-		for i := range row {
-			row[i] = text.Line(row[i], 1000)
-		}
-		fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\t"), "\t"))
-	}
-	_ = table.Flush() // out is a buffer
 }

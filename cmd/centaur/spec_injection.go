@@ -68,7 +68,7 @@ func injectionCategoryCommand() *cli.Command {
 		Name:        "category",
 		Usage:       "attach spec files and documents to a category",
 		ArgsUsage:   "CATEGORY",
-		Description: examples("centaur spec injection category coding --spec-files api-conventions.md --docs docs/style.md"),
+		Description: examples("centaur spec injection category test --spec-files fixtures.md --docs docs/testing.md"),
 		Flags: []cli.Flag{
 			listFlag("spec-files", "more `FILES` of .centaur/specs"),
 			listFlag("docs", "the `DOCUMENTS` that come with it"),

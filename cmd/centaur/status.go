@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -33,12 +32,12 @@ func statusCommand() *cli.Command {
 	}
 }
 
+func taskRow(task roles.Task) []string {
+	return []string{cmp.Or(task.ID, "-"), string(task.State), text.Line(task.Title, 80) + console.Aside(task)}
+}
+
 func describeStatus(out io.Writer, s roles.Status) {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for _, task := range s.Tasks {
-		fmt.Fprintf(w, "%s\t%s\t%s%s\n", cmp.Or(task.ID, "-"), task.State, text.Line(task.Title, 80), console.Aside(task))
-	}
-	w.Flush()
+	printRows(out, s.Tasks, "", taskRow)
 	for _, q := range s.Questions {
 		fmt.Fprintf(out, "\n%s\n", q)
 	}
@@ -58,9 +57,8 @@ func describeStatus(out io.Writer, s roles.Status) {
 	if s.Landed > 0 {
 		fmt.Fprintf(out, "first pass %d%% (%d of %d), retries %d; %s\n", 100*s.FirstPass/s.Landed, s.FirstPass, s.Landed, s.Retries, s.Usage)
 	}
-	for _, role := range slices.Sorted(maps.Keys(s.Roles)) {
-		fmt.Fprintf(w, "  %s\t%s\t%s\n", role, s.Roles[role].Took.Round(time.Second), s.Roles[role].Usage)
-	}
-	w.Flush()
+	printRows(out, slices.Sorted(maps.Keys(s.Roles)), "", func(role string) []string {
+		return []string{"", role, s.Roles[role].Took.Round(time.Second).String(), s.Roles[role].Usage.String()}
+	})
 	fmt.Fprintf(out, "next: %s\n", s.Next)
 }

@@ -23,8 +23,8 @@ func taskLintCommand() *cli.Command {
 		ArgsUsage:   "[FILE|FOLDER]...",
 		Description: examples("centaur task lint", "centaur task lint --all --strict --format github"),
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "all", Usage: "also check the stored tasks in .centaur/tasks", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "strict", Usage: "count warnings as errors", DisableDefaultText: true},
+			switchFlag("all", "also check the stored tasks in .centaur/tasks"),
+			switchFlag("strict", "count warnings as errors"),
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "print as `text`, json, github or sarif"},
 			jsonFlag(),
 		},

@@ -26,8 +26,8 @@ func taskNewCommand() *cli.Command {
 		ArgsUsage:   "NAME [FOLDER]",
 		Description: examples("centaur task new hotfix --switch"),
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "from-current", Usage: "start from a copy of TASK.md", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "switch", Usage: "put it into TASK.md", DisableDefaultText: true},
+			switchFlag("from-current", "start from a copy of TASK.md"),
+			switchFlag("switch", "put it into TASK.md"),
 			forceFlag("replace a task of that name, after a backup"),
 			jsonFlag(),
 		},

@@ -12,7 +12,7 @@ func tellCommand() *cli.Command {
 		Usage:       "add a message to a task's next call",
 		ArgsUsage:   "ID MESSAGE",
 		Description: examples(`centaur tell T2 "keep the old flag working"`, `centaur tell T2 --now "stop: wrong package"`),
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "now", Usage: "start the running call again with it, keeping its diff"}, jsonFlag()},
+		Flags:       []cli.Flag{switchFlag("now", "start the running call again with it, keeping its diff"), jsonFlag()},
 		Action: deciding(2, 2, func(c *cli.Context, engine *roles.Engine) (roles.Decision, error) {
 			return engine.Tell(c.Args().First(), c.Args().Get(1), c.Bool("now"))
 		}),

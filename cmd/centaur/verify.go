@@ -22,7 +22,7 @@ func verifyCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "base", Usage: "judge all that has changed since the branch left `REF` (default: HEAD)"},
 			&cli.StringFlag{Name: "task", Usage: "the task's `FILE`, or its id (default: TASK.md)"},
-			&cli.BoolFlag{Name: "staged", Usage: "judge what is staged, and not the working tree", DisableDefaultText: true},
+			switchFlag("staged", "judge what is staged, and not the working tree"),
 			&cli.StringFlag{Name: "range", Usage: "judge each task commit in `A..B` against its own task"},
 			jsonFlag(),
 		},
