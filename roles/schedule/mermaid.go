@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"centaur/workspace/plan"
 	"centaur/workspace/text"
@@ -60,15 +59,6 @@ func Flowchart(p *plan.Plan, items []*plan.Item, state func(*plan.Item) string) 
 	return "flowchart LR\n" + nodes.String() + strings.Join(arrows, "")
 }
 
-// label names an item, with whatever Mermaid might read as markup written as an entity.
 func label(item *plan.Item) string {
-	var b strings.Builder
-	for _, r := range text.Line(strings.TrimPrefix(item.ID+": "+item.Title, ": "), 60) {
-		if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" :.,-/()'", r) {
-			b.WriteRune(r)
-		} else {
-			fmt.Fprintf(&b, "#%d;", r)
-		}
-	}
-	return b.String()
+	return text.Mermaid(text.Line(strings.TrimPrefix(item.ID+": "+item.Title, ": "), 60), " :.,-/()'")
 }

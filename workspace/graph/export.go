@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"strings"
-	"unicode"
 
 	"centaur/workspace/text"
 )
@@ -38,20 +37,8 @@ func WriteDot(w io.Writer, edges iter.Seq[Edge]) error {
 func WriteMermaid(w io.Writer, edges iter.Seq[Edge]) error {
 	return drawing{
 		start: "flowchart LR\n", node: "  n%d[\"%s\"]\n", sure: "  n%d -->|%[3]s| n%[2]d\n", guess: "  n%d -.->|%[3]s| n%[2]d\n",
-		escape: escapeMermaid,
+		escape: func(label string) string { return text.Mermaid(label, " ./:-_") },
 	}.write(w, edges)
-}
-
-func escapeMermaid(label string) string {
-	var b strings.Builder
-	for _, r := range label {
-		if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" ./:-_", r) {
-			b.WriteRune(r)
-		} else {
-			fmt.Fprintf(&b, "#%d;", r)
-		}
-	}
-	return b.String()
 }
 
 // A drawing is the syntax of a language for pictures of graphs.

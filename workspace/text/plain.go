@@ -45,6 +45,19 @@ func Clip(s string, limit int) string {
 	return strings.ToValidUTF8(fmt.Sprintf("%s\n[… %d bytes cut …]\n%s", head, len(s)-limit, tail), "")
 }
 
+// Mermaid makes s a label in a Mermaid chart: ASCII other than letters, digits and those in safe is written as entities.
+func Mermaid(s, safe string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(safe, r) {
+			b.WriteRune(r)
+		} else {
+			fmt.Fprintf(&b, "#%d;", r)
+		}
+	}
+	return b.String()
+}
+
 // Count returns a number with its noun, as in "1 task" and "2 tasks".
 func Count(n int, noun string) string {
 	if n == 1 {
