@@ -8,15 +8,13 @@ import (
 	"testing"
 
 	"centaur/workspace"
-	"centaur/workspace/text"
+	"centaur/workspace/workspacetest"
 )
 
 // enginePlanning opens a new repository that holds only a plan.
 func enginePlanning(t testing.TB, plan string) *Engine {
-	w, err := workspace.At(t.TempDir())
-	if err == nil {
-		err = errors.Join(exec.Command("git", "init", "-q", w.Dir).Run(), w.Prepare(), text.Write(w.Path(workspace.PlanFile), []byte(plan)))
-	}
+	w := workspacetest.New(t, map[string]string{workspace.PlanFile: plan})
+	err := errors.Join(exec.Command("git", "init", "-q", w.Dir).Run(), w.Prepare())
 	e, openErr := Open(w)
 	if err = errors.Join(err, openErr); err != nil {
 		t.Fatal(err)

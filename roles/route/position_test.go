@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"centaur/workspace"
-	"centaur/workspace/text"
+	"centaur/workspace/workspacetest"
 )
 
 func TestLocate(t *testing.T) {
@@ -19,9 +19,7 @@ func TestLocate(t *testing.T) {
 		{"a.go", "## One\n- [~] A\n", "existing"},
 		{"a.go", "## One\n- [x] A\n## Requests\n- [x] R1: Audit the milestone: One\n", "existing"},
 	} {
-		w := workspace.Workspace{Dir: t.TempDir()}
-		must(0, text.Write(w.Path(c.file), nil))
-		must(0, text.Write(w.Path(workspace.PlanFile), []byte(c.plan)))
+		w := workspacetest.New(t, map[string]string{c.file: "", workspace.PlanFile: c.plan})
 		if got := must(locate(w, workspace.DefaultConfig())).String(); got != c.want {
 			t.Errorf("%s and %q: %s, want %s", c.file, c.plan, got, c.want)
 		}

@@ -7,7 +7,7 @@ import (
 	"centaur/contract"
 	"centaur/workspace"
 	"centaur/workspace/plan"
-	"centaur/workspace/text"
+	"centaur/workspace/workspacetest"
 )
 
 func TestDetect(t *testing.T) {
@@ -34,14 +34,12 @@ func TestDetect(t *testing.T) {
 		"Cargo.toml=[workspace]|go.mod|a.go":               " → go test ./...; cargo test --workspace",
 		"Makefile=.PHONY: test\ntest := 1\nall check: a\n": " → make check",
 	} {
-		w := workspace.Workspace{Dir: t.TempDir()}
+		texts := map[string]string{}
 		for file := range strings.SplitSeq(files, "|") {
 			name, content, _ := strings.Cut(file, "=")
-			if err := text.Write(w.Path(name), []byte(content)); err != nil {
-				t.Fatal(err)
-			}
+			texts[name] = content
 		}
-		found := detect(w)
+		found := detect(workspacetest.New(t, texts))
 		if got := strings.Join(found.setup, "; ") + " → " + strings.Join(found.checks, "; "); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", files, got, want)
 		}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"centaur/workspace"
-	"centaur/workspace/text"
+	"centaur/workspace/workspacetest"
 )
 
 func must[T any](value T, err error) T {
@@ -20,13 +20,8 @@ func must[T any](value T, err error) T {
 
 // project returns a workspace with these files, and makes its folder "home" the home folder.
 func project(t testing.TB, files map[string]string) workspace.Workspace {
-	w := workspace.Workspace{Dir: t.TempDir()}
+	w := workspacetest.New(t, files)
 	t.Setenv("HOME", w.Path("home"))
-	for name, content := range files {
-		if err := text.Write(w.Path(name), []byte(content)); err != nil {
-			t.Fatal(err)
-		}
-	}
 	return w
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"centaur/workspace"
 	"centaur/workspace/git"
+	"centaur/workspace/workspacetest"
 )
 
 var seedFlag = flag.Uint64("seed", 0, "for other series of changes")
@@ -46,14 +47,11 @@ type project struct {
 }
 
 func newProject(t *testing.T, files map[string]string) project {
-	w := must(workspace.At(t.TempDir()))
+	w := workspacetest.New(t, files)
 	must((&git.Repo{Root: w.Dir}).Run("init", "--quiet", "--initial-branch=main"))
 	repo := must(git.Open(w.Dir))
 	t.Cleanup(repo.Close)
 	p := project{Open(w, repo), t}
-	for file, src := range files {
-		p.write(file, src)
-	}
 	p.commit("Start")
 	return p
 }

@@ -14,18 +14,17 @@ import (
 
 	"centaur/workspace"
 	"centaur/workspace/text"
+	"centaur/workspace/workspacetest"
 )
 
 // project makes a workspace of paths and their texts, given in turn, for a user with no specs of their own.
 func project(t testing.TB, files ...string) workspace.Workspace {
 	t.Setenv("HOME", t.TempDir())
-	w, err := workspace.At(t.TempDir())
-	must(t, err)
+	texts := map[string]string{}
 	for ; len(files) > 0; files = files[2:] {
-		must(t, os.MkdirAll(filepath.Dir(w.Path(files[0])), 0o777))
-		must(t, os.WriteFile(w.Path(files[0]), []byte(files[1]), 0o666))
+		texts[files[0]] = files[1]
 	}
-	return w
+	return workspacetest.New(t, texts)
 }
 
 func must(t testing.TB, err error) {
