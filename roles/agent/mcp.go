@@ -22,7 +22,7 @@ func mcpConfig(argv []string, trust bool) string {
 }
 
 // withServer adds a server under a key of a person's settings, which may be empty or have comments.
-func withServer(settings, key string, server any) (string, error) {
+func withServer[Server any](settings, key string, server Server) (string, error) {
 	if strings.TrimSpace(settings) == "" {
 		settings = "{}"
 	}
@@ -30,11 +30,11 @@ func withServer(settings, key string, server any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path := "/" + key + "/" + mcpName
+	path, added := "/"+key+"/"+mcpName, encode(server)
 	if value.Find("/"+key) == nil {
-		path, server = "/"+key, map[string]any{mcpName: server}
+		path, added = "/"+key, encode(map[string]Server{mcpName: server})
 	}
-	if err := value.Patch([]byte(`[{"op":"add","path":` + encode(path) + `,"value":` + encode(server) + "}]")); err != nil {
+	if err := value.Patch([]byte(`[{"op":"add","path":` + encode(path) + `,"value":` + added + "}]")); err != nil {
 		return "", err
 	}
 	value.Minimize()
