@@ -32,7 +32,6 @@ type Config struct {
 	CommitPlan       bool   `json:"commit_plan"`
 	PromptMode       string `json:"prompt_mode,omitempty"`
 	ActiveTask       string `json:"active_task,omitempty"`
-	Cycle            int    `json:"cycle,omitempty"` // the cycle that a migrated workspace had reached
 	Notify           string `json:"notify,omitempty"`
 
 	MaxAttempts  int      `json:"max_attempts,omitempty"`
