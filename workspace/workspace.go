@@ -1,4 +1,12 @@
 // Package workspace is the folder that Centaur works on: its files, lock, config, state and events.
+//
+//	w, err := workspace.Find()    // or At(dir); neither writes anything
+//	config, err := w.Config()     // project.json, read afresh, with its defaults
+//	journal, err := w.Journal()   // the events, and the State that they add up to
+//
+// Nothing sets the State. [Journal.Append] shows it to a function that returns events, and writes
+// those to a hash chain; any number of processes may do so at once. state.json is only a checkpoint.
+// [Workspace.Lock] keeps a second run out, and nothing else. docs/evidence.md specifies both files.
 package workspace
 
 import (

@@ -1,4 +1,7 @@
 // Package stored keeps several tasks in .centaur/tasks, of which TASK.md holds one at a time.
+//
+// active_task in project.json names that one. [Switch] stores TASK.md under its name before it
+// puts another task there, and backs up any hand-written text that it would replace.
 package stored
 
 import (

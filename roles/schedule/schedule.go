@@ -1,4 +1,7 @@
-// Package schedule orders the open items of a plan.
+// Package schedule orders the open items of a plan. It does no I/O, and knows nothing of a run.
+//
+// [Order] says which start first, and [Disjoint] which may run side by side. [Waves], [CriticalPath]
+// and [Span] forecast a run, and [Flowchart] draws it.
 package schedule
 
 import (

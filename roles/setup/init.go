@@ -1,4 +1,8 @@
 // Package setup makes workspaces, and brings those of earlier releases up to date.
+//
+// [Init] finds a project's setup and checks from its files (detect.go), and runs none of them.
+// [Migrate] converts a workspace of the Python Centaur (legacy.go). Both are safe to repeat,
+// and move what they replace to a backup.
 package setup
 
 import (

@@ -1,4 +1,8 @@
 // Package skills finds the skills and MCP servers that agents have, and matches them to a request.
+//
+// [List] reads their names and descriptions, and [Find] ranks them by words, with no model; related.txt
+// says which words go together. The engine calls [Hints] for a worker's prompt and [Record] with the
+// task's outcome, which later rankings take into account. docs/skills.md has the weights.
 package skills
 
 import (

@@ -1,4 +1,9 @@
 // Package text reads and edits the files that people save, and keeps foreign text inert.
+//
+// [Read] takes any encoding that an editor is likely to use. [Edit] changes a file that a person may be
+// saving at that moment, and [Write] replaces one that is ours; both are atomic. What is wrong in a file
+// is a [Problem], with its line and column. An agent's or a user's words go through [Plain], [Line] or
+// [Clip] before they are shown.
 package text
 
 import (

@@ -1,4 +1,7 @@
 // Package foreign imports the plans of other tools: ralphex, spec-kit, Task Master, prd.json, OpenSpec and beads.
+//
+// [Import] tells the format by the content. Each format's reader gives the same tree of tasks,
+// and append.go adds to PLAN.md those that it lacks.
 package foreign
 
 import (
