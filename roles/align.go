@@ -3,6 +3,7 @@ package roles
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"centaur/workspace"
 	"centaur/workspace/plan"
@@ -36,13 +37,15 @@ func (o *round) align(j job) error {
 	switch p := j.p; {
 	case p.ID == "":
 		return nil
+	case p.Blocked != "" && !p.Marked:
+		return orStale(o.markBlocked(j))
+	case strings.HasPrefix(p.Blocked, plan.Rejected) && j.source == "" && j.item.Mark == plan.Blocked:
+		return nil // what follows may be an agent's doing, and only a person takes a rejection back
 	case p.Contract != j.hash || p.Chain != j.chainName():
 		event.Kind, event.Text = "edited", "its contract has changed"
 		change = func(p *workspace.Progress) { rebind(p, j.facts, j.hash, j.task.Title, j.chainName()) }
 	case o.undermined(p):
 		event.Kind, event.Text, change = "redone", "the work that it started upon did not pass", discard
-	case p.Blocked != "" && !p.Marked:
-		return orStale(o.markBlocked(j))
 	case p.Blocked != "" && j.item != nil && j.item.Mark == plan.Open:
 		event.Kind, event.Text = "reopened", "a person has reopened it"
 		change = func(p *workspace.Progress) { retry(p, j.facts, "") }

@@ -176,7 +176,7 @@ func (e *Engine) Reject(id, message string) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
-	why := strings.TrimSuffix("rejected by a person: "+message, ": ")
+	why := strings.TrimSuffix(plan.Rejected+": "+message, ": ")
 	switch q.Kind {
 	case workspace.AskRules:
 		return Decision{}, errors.New("put back what you did not change\nnext: centaur approve rules")
@@ -202,10 +202,13 @@ func (e *Engine) Reject(id, message string) (Decision, error) {
 }
 
 func (e *Engine) block(id, why, message string) error {
-	j, err := e.steer(id, "rejected", message, func(p *workspace.Progress, _ job) {
+	j, err := e.steer(id, "rejected", message, func(p *workspace.Progress, j job) {
 		p.Admitted = p.Admitted && (p.Question == nil || p.Question.Kind != workspace.AskGate)
 		p.Blocked, p.Marked, p.Question, p.Stuck = why, false, nil, ""
 		p.Failure = &workspace.Failure{Summary: why, Evidence: "The work was " + why}
+		if p.Snapshot != "" { // however it is reopened, this diff does not land as it is
+			redo(p, j.facts, j.current(*p), *p.Failure)
+		}
 	})
 	if err != nil || id == planningID {
 		return err

@@ -8,6 +8,9 @@ import (
 	"centaur/workspace/text"
 )
 
+// Rejected opens the reason of an item that a person has blocked. A supervisor cannot reopen it.
+const Rejected = "rejected by a person"
+
 // Merged is the outcome of a supervisor's edit.
 type Merged struct {
 	Text     string
@@ -192,7 +195,7 @@ func (m *merger) mergeItem(base, theirs, own *Item) {
 	// A contract is missing only while the person has not given one.
 	filling := !limitsOf(own).whole() && unfinished(own)
 	if theirs.Mark != base.Mark && own.Mark == base.Mark {
-		unblocks := theirs.Mark == Open && own.Mark == Blocked && len(own.whys) > 0
+		unblocks := theirs.Mark == Open && own.Mark == Blocked && len(own.whys) > 0 && !strings.HasPrefix(own.Why, Rejected)
 		m.record(unblocks, Change{Op: OpMark, Item: own.Name(), From: own.Mark.String(), Mark: theirs.Mark})
 	}
 	if theirs.Title != base.Title && own.Title == base.Title {
