@@ -99,7 +99,7 @@ func (e *Engine) load(j job) (job, error) {
 	if err != nil {
 		return j, specError{err}
 	}
-	j.facts = facts{maxAttempts: j.config.MaxAttempts, rescuable: j.source == "" && !isDelegated(j.item)}
+	j.facts = facts{maxAttempts: j.config.MaxAttempts, rescuable: j.source == "" && !isDelegated(j.item) && !slices.Contains(j.ledger.Offshoots, j.id)}
 	for _, step := range chain.Steps {
 		s := stage{ask: step.Ask, onFail: step.OnFail, retries: step.Retries, skip: !e.holds(step.When, j)}
 		for _, name := range step.Roles {

@@ -132,6 +132,10 @@ func (r *run) recordMerge(j job, merged plan.Merged, ours string) error {
 		again := p.Draft.Wrote != ""
 		draft.Wrote, draft.Changed, p.Draft = text.Hash(merged.Text), merged.Text != ours || proposal != nil, &draft
 		ledger.NextID, ledger.Unapproved = max(ledger.NextID, merged.NextID), union(slices.Clone(ledger.Unapproved), leavesOf(result, merged.Touched))
+		if j.p.Stuck != "" {
+			added := slices.DeleteFunc(leavesOf(result, merged.Touched), func(id string) bool { return j.plan.Item(id) != nil })
+			ledger.Offshoots = union(slices.Clone(ledger.Offshoots), added)
+		}
 		events := []workspace.Event{{Kind: "planned", Task: j.id, Text: strings.Join(merged.Touched, ", "), Progress: &p, Ledger: &ledger}}
 		for _, id := range slices.Sorted(maps.Keys(s.Tasks)) {
 			if open := s.Tasks[id].Clone(); open.Question != nil && j.awaitsChecks(*open.Question) {

@@ -30,6 +30,7 @@ type Ledger struct {
 	Proposals  int      `json:"proposals,omitempty"`  // how many there have been
 	Asked      []string `json:"asked,omitempty"`      // bare items that the supervisor has seen
 	Unapproved []string `json:"unapproved,omitempty"` // items that an agent wrote and no person has approved
+	Offshoots  []string `json:"offshoots,omitempty"`  // items that a rescue added, which get none of their own
 }
 
 // Run describes the latest run.
@@ -176,6 +177,7 @@ func (s *State) applyToTask(e Event) {
 		s.Run.Landed++
 		isTask := func(id string) bool { return id == e.Task }
 		s.Asked, s.Unapproved = slices.DeleteFunc(slices.Clone(s.Asked), isTask), slices.DeleteFunc(slices.Clone(s.Unapproved), isTask)
+		s.Offshoots = slices.DeleteFunc(slices.Clone(s.Offshoots), isTask)
 	}
 	if e.Unlands {
 		delete(s.Landed, e.Task)
