@@ -82,13 +82,13 @@ func (r *run) stack(tip string, batch []job) (layers []layer, err error) {
 	return layers, err
 }
 
-// verifyTogether verifies each task on the top of the stack, unless it has passed on just that code.
+// verifyTogether verifies each task on the top of the stack, unless it has passed the same checks on just that code.
 func (r *run) verifyTogether(ctx context.Context, tip string, layers []layer) (*workspace.Failure, error) {
 	top := layers[len(layers)-1].after
 	for _, l := range layers {
 		if differences, err := r.codeChanges(l.p.Tree, top); err != nil {
 			return nil, err
-		} else if len(differences) == 0 {
+		} else if len(differences) == 0 && l.p.Suite == l.suite() {
 			continue
 		}
 		without, _, err := r.repo.Merge(l.after, top, l.before)

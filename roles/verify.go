@@ -48,10 +48,14 @@ func (r *run) verify(ctx context.Context, j job) (err error) {
 		for _, result := range report.Results {
 			p.Checks = append(p.Checks, result.String())
 		}
+		p.Suite = j.suite()
 		afterVerify(p, j.facts, failure)
 	})
 	return err
 }
+
+// suite digests the project's checks.
+func (d *desk) suite() string { return text.Hash(fmt.Sprint(d.config.Checks)) }
 
 func failureOf(report contract.Report) *workspace.Failure {
 	return &workspace.Failure{Summary: report.Summary(), Evidence: report.Evidence(), Fingerprint: report.Fingerprint()}
