@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"centaur/contract"
+	"centaur/roles/machine"
 	"centaur/workspace"
 	"centaur/workspace/plan"
 	"centaur/workspace/proc"
@@ -62,6 +63,7 @@ func (e *Engine) tampering(w workspace.Workspace, doing workspace.Doing) []works
 	return []workspace.Event{asking(rulesID, workspace.Question{
 		Kind:    workspace.AskRules,
 		Summary: "project.json, a role or a contract changed while the " + doing.Role + " ran without a sandbox; was that you?",
-		Detail:  "Look at `git diff` and `git status`, put back what you did not change, and approve.",
+		Detail: "Look at `git diff` and `git status`, put back what you did not change, and approve.\n" +
+			`Under "isolation": "none", your uncommitted files as they were are in: git log -p --glob=` + machine.HistoryRefs,
 	})}
 }

@@ -59,10 +59,11 @@ func (m *Local) enter(s *seat, at Place) (v *visit, cmd proc.Cmd, err error) {
 	}
 	restraint, err1 := v.Restraint()
 	head, err2 := v.Strip(v.Head)
-	if v.Seen, err = v.Strip(at.Tree); v.Theirs != head && err == nil {
-		err = v.remember(v.Theirs, "Your files")
+	theirs, err3 := v.withControlFiles(control)
+	if v.Seen, err = v.Strip(at.Tree); theirs != head && cmp.Or(err, err3) == nil {
+		err = v.remember(theirs, "Your files")
 	}
-	if err = cmp.Or(err, err1, err2); err == nil {
+	if err = cmp.Or(err, err1, err2, err3); err == nil {
 		err = v.pledge()
 	}
 	if err != nil {
@@ -70,6 +71,19 @@ func (m *Local) enter(s *seat, at Place) (v *visit, cmd proc.Cmd, err error) {
 	}
 	cmd.Env, cmd.Sandbox.Protect = append(cmd.Env, restraint, noBytecode), []string{filepath.Dir(m.home)}
 	return v, cmd, v.Fill(v.Seen)
+}
+
+// withControlFiles returns the person's files with the uncommitted ones among those that stay at a step's hand.
+func (v *visit) withControlFiles(control []string) (string, error) {
+	paths, err := v.repo.Own().Uncommitted(control...)
+	if err != nil {
+		return "", err
+	}
+	changes, err := v.repo.Own().Store(paths)
+	if err != nil {
+		return "", err
+	}
+	return v.repo.Edit(v.Theirs, changes)
 }
 
 func (v *visit) pledge() error {
