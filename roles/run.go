@@ -142,6 +142,21 @@ func (e *Engine) occupy(options Options) (r *run, release func(), err error) {
 	}, nil
 }
 
+// read refuses the files while they are those of another branch, which a person has switched to.
+func (r *run) read() (*desk, error) {
+	d, err := r.Engine.read()
+	if r.branch == "" || r.repo.Branch() == r.branch {
+		return d, err
+	}
+	for _, name := range []string{workspace.PlanFile, workspace.TaskFile, workspace.ConfigFile} {
+		theirs, _ := r.repo.Resolve("HEAD:" + r.repo.Prefix + name)
+		if ours, _ := r.repo.Resolve(git.Heads + r.branch + ":" + r.repo.Prefix + name); ours != theirs {
+			return nil, fmt.Errorf("%s is no longer checked out, and %s is another file here\nnext: git switch %[1]s, then %[3]s", r.branch, name, r.command())
+		}
+	}
+	return d, err
+}
+
 // errOutOfTime is the cause with which the budget of time ends the steps.
 var errOutOfTime = limitError("the run has used its time (max_time)")
 
