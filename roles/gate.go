@@ -1,6 +1,7 @@
 package roles
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +21,8 @@ func (o *round) gate(j job) (p workspace.Progress, err error) {
 	if problems := j.lint().Err(); problems != nil && o.config.TaskContractMode == "warn" {
 		o.say("warning", j.id, "%v", problems)
 	}
-	question := j.gateQuestion(o.Yes)
+	question, doubt := j.gateQuestion(o.Yes), o.lostTick(j)
+	question = cmp.Or(doubt, question)
 	err = o.record(func(s *workspace.State) ([]workspace.Event, error) {
 		before, begun := s.Tasks[j.id]
 		if p = before; !begun {
@@ -29,10 +31,28 @@ func (o *round) gate(j job) (p workspace.Progress, err error) {
 		p.Admitted, p.Question = true, question
 		return append([]workspace.Event{{Kind: "gate", Task: j.id, Text: p.Title, Progress: &p}}, news(before, p)...), nil
 	})
-	if err != nil || question == nil {
+	if err != nil || question == nil || doubt != nil {
 		return p, err
 	}
 	return p, o.showTask(j, false)
+}
+
+// lostTick returns a question if an item that this run has landed is open in a plan that is as it was
+// committed. That is what git stash and git checkout leave, since a run commits its ticks only when it stops.
+func (o *round) lostTick(j job) *workspace.Question {
+	var landed workspace.Landed
+	_ = o.journal.View(func(s *workspace.State) { landed = s.Landed[j.id] })
+	if j.p.ID != "" || j.source != "" || !landed.Ended.After(o.latest.Started) {
+		return nil
+	}
+	head, _ := o.repo.TreeOf("HEAD")
+	if committed, _ := o.document(head, workspace.PlanFile); committed != text.LF(o.text) {
+		return nil
+	}
+	return &workspace.Question{
+		Kind: workspace.AskGate, Hash: j.hash, Summary: fmt.Sprintf("it has landed as %.8s, and its tick is gone; may it run again?", landed.Commit),
+		Detail: "If git took the tick away, put it back first: git stash pop, or type [x]. Otherwise the next run does the task again.",
+	}
 }
 
 func (j job) gateQuestion(yes bool) *workspace.Question {
