@@ -127,7 +127,7 @@ func (j *judging) attempt(stage Stage, tree string, d duty) (Result, error) {
 func (j *judging) once(stage Stage, tree string, d duty) (Result, error) {
 	result, err := j.run(stage, tree, d.Check)
 	result.Check, result.Stage, result.Failure = d.Check, stage, result.fault()
-	if err == nil && d.JUnit != "" && !result.TimedOut && result.Changed == nil {
+	if err == nil && d.JUnit != "" && result.Setup == "" && !result.TimedOut && result.Changed == nil {
 		err = j.compareSuite(&result)
 	}
 	result.Report = nil
@@ -172,6 +172,8 @@ func (j *judging) checkBefore(d duty) error {
 	result, err := j.once(BeforeWork, tree, d)
 	const where = "on the base plus the diff's tests"
 	switch {
+	case result.Setup != "":
+		result.Failure = result.fault() + " " + where + ", which is not the failure that `before: fail` asks for"
 	case result.TimedOut:
 		result.Failure = "timed out " + where + ", which is not the failure that `before: fail` asks for"
 	case result.Exit == 126 || result.Exit == 127:
