@@ -112,7 +112,7 @@ func codeReference(code string) (Target, string) {
 	}
 }
 
-var linkParser = sync.OnceValue(func() parser.Parser { return markdown.LinkParser(wikiParser{}) })
+var linkParser = sync.OnceValue(func() parser.Parser { return markdown.InlineParser(wikiParser{}) })
 
 var wikiKind = sync.OnceValue(func() ast.NodeKind { return ast.NewNodeKind("WikiLink") })
 

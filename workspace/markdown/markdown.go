@@ -19,15 +19,18 @@ func Blocks(src []byte) ast.Node {
 	return parser.NewParser(blockParsers()).Parse(text.NewReader(src))
 }
 
-// LinkParser returns a parser that also finds links and code spans, and what own finds before them.
-func LinkParser(own parser.InlineParser) parser.Parser {
-	return parser.NewParser(blockParsers(), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...), parser.WithInlineParsers(
+// InlineParser returns a parser that also finds code spans and links, and what own finds before links.
+func InlineParser(own ...parser.InlineParser) parser.Parser {
+	inlines := []util.PrioritizedValue{
 		util.Prioritized(parser.NewCodeSpanParser(), 1),
-		util.Prioritized(own, 2),
 		util.Prioritized(tiring{parser.NewLinkParser()}, 3),
 		util.Prioritized(tiring{parser.NewAutoLinkParser()}, 4),
 		util.Prioritized(tiring{parser.NewRawHTMLParser()}, 5),
-	))
+	}
+	for _, p := range own {
+		inlines = append(inlines, util.Prioritized(p, 2))
+	}
+	return parser.NewParser(blockParsers(), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...), parser.WithInlineParsers(inlines...))
 }
 
 func blockParsers() parser.Option {

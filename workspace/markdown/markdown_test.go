@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
@@ -31,7 +30,7 @@ func TestDeepMarkersAreText(t *testing.T) {
 func TestFalseStartsCostOnlyTheirParagraph(t *testing.T) {
 	for starts, want := range map[int]int{maxFalseStarts - 1: 2, maxFalseStarts: 1} {
 		src := strings.Repeat("a] ", starts) + "[b](c)\n\n[d](e)\n"
-		if got := count(LinkParser(parser.NewCodeSpanParser()).Parse(text.NewReader([]byte(src))), ast.KindLink); got != want {
+		if got := count(InlineParser().Parse(text.NewReader([]byte(src))), ast.KindLink); got != want {
 			t.Errorf("after %d false starts there are %d links, want %d", starts, got, want)
 		}
 	}

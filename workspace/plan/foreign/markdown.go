@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+	mdtext "github.com/yuin/goldmark/text"
 
 	"centaur/workspace/markdown"
 	"centaur/workspace/plan"
@@ -103,7 +104,7 @@ func (s *source) readRalphex(chapters []chapter) {
 // commandsIn returns the first code span of each bullet, and each code block whole.
 func commandsIn(src string) (commands []string) {
 	source := []byte(src)
-	_ = ast.Walk(markdown.Blocks(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(markdown.InlineParser().Parse(mdtext.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch parent := node.Parent(); {
 		case !entering:
 		case node.Kind() == ast.KindFencedCodeBlock:
