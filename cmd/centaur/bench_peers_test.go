@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,9 +17,42 @@ import (
 
 // A peer whose path is not given is skipped. Its agent is a script, which is timed with it.
 var (
-	pythonPeer  = flag.String("python", "", "a checkout of the Python Centaur, to benchmark beside")
-	ralphexPeer = flag.String("ralphex", "", "a ralphex program, to benchmark beside")
+	pythonPeer    = flag.String("python", "", "a checkout of the Python Centaur, to benchmark beside")
+	ralphexPeer   = flag.String("ralphex", "", "a ralphex program, to benchmark beside")
+	codegraphPeer = flag.String("codegraph", "", "a codegraph program, to benchmark beside")
 )
+
+// timePeers times those commands of the peers that do the job of one of ours. It spoils the workspace.
+func (tr *trial) timePeers(watch *stopwatch) {
+	timeEach := func(peer string, rounds int, command func(...string) *exec.Cmd, lines ...string) {
+		for _, line := range slices.Repeat(lines, rounds) {
+			cmd := command(strings.Fields(line)...)
+			watch.time(peer+": "+line, func() {
+				if out, err := cmd.CombinedOutput(); err != nil {
+					tr.Fatalf("%s %s: %v\n%.2000s", peer, line, err, out)
+				}
+			})
+		}
+	}
+	program := func(path string) func(...string) *exec.Cmd {
+		return func(args ...string) *exec.Cmd {
+			cmd := tr.command(path, args...)
+			cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"), "DO_NOT_TRACK=1")
+			return cmd
+		}
+	}
+	if *ralphexPeer != "" {
+		timeEach("ralphex", 3, program(*ralphexPeer), "--version")
+	}
+	if *codegraphPeer != "" {
+		timeEach("codegraph", 1, program(*codegraphPeer), "init")
+		timeEach("codegraph", 3, program(*codegraphPeer), "sync", "query parse", "callers Parse", "callees Parse", "impact Parse")
+	}
+	if *pythonPeer != "" {
+		tr.sh("rm .centaur/project.json .centaur/state.json TASK.md")
+		timeEach("python", 3, tr.python, "version", "init", "task lint", "task list")
+	}
+}
 
 func megabytes(exited *os.ProcessState) float64 {
 	peak := float64(exited.SysUsage().(*syscall.Rusage).Maxrss)

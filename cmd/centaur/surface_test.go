@@ -181,13 +181,18 @@ func collect(found map[string]*cli.Command, prefix string, commands []*cli.Comma
 	}
 }
 
-func callCentaur(ts *testscript.TestScript, line string) (code int, stdout, stderr string) {
+// split returns the arguments in a line of a use.
+func split(line string) []string {
 	words := strings.Fields(line)
 	for i, word := range words {
 		words[i] = strings.ReplaceAll(word, "_", " ")
 	}
+	return words
+}
+
+func callCentaur(ts *testscript.TestScript, line string) (code int, stdout, stderr string) {
 	var failed *exec.ExitError
-	if err := ts.Exec("centaur", words...); errors.As(err, &failed) {
+	if err := ts.Exec("centaur", split(line)...); errors.As(err, &failed) {
 		code = failed.ExitCode()
 	} else {
 		ts.Check(err)

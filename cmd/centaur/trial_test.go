@@ -38,12 +38,16 @@ func newTrial(t testing.TB, more string, files map[string]string) *trial {
 	tr.check(errors.Join(os.MkdirAll(tr.stage, 0o777), os.MkdirAll(filepath.Join(tr.dir, workspace.ControlDir), 0o777)))
 	tr.check(os.WriteFile(filepath.Join(tr.dir, workspace.ConfigFile), config, 0o666))
 	tr.check(os.WriteFile(filepath.Join(work, ".gitconfig"), []byte(gitConfig), 0o666))
-	for name, content := range files {
-		path := filepath.Join(work, name)
-		tr.check(errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)))
-	}
+	tr.write(files)
 	tr.sh("git init -q && git add -A && git commit -q -m start")
 	return tr
+}
+
+func (tr *trial) write(files map[string]string) {
+	for name, content := range files {
+		path := filepath.Join(tr.dir, "..", name)
+		tr.check(errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)))
+	}
 }
 
 func (tr *trial) check(err error) {
@@ -71,7 +75,7 @@ func (tr *trial) must(program string, args ...string) string {
 
 func (tr *trial) sh(script string) string { return tr.must("sh", "-c", script) }
 
-func (tr *trial) centaur(args ...string) string { return tr.must(tr.program, args...) }
+func (tr *trial) centaur(args ...string) { tr.must(tr.program, args...) }
 
 func (tr *trial) events() (events []workspace.Event) {
 	for line, err := range (workspace.Workspace{Dir: tr.dir}).Lines(0) {
