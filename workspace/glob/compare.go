@@ -17,6 +17,9 @@ func Covers(outer, inner string) bool {
 		if name != "." && !strings.HasSuffix(inner, "/") && Match(outer, name) {
 			return true
 		}
+		if Literal(outer) && !Overlap(outer, inner) {
+			return false
+		}
 	}
 	return !slices.ContainsFunc(alternatives(inner), func(in []string) bool {
 		return !slices.ContainsFunc(alternatives(outer), func(out []string) bool { return covers(out, in) })
@@ -50,7 +53,7 @@ const maxAlternatives = 64
 // alternatives returns the segments of each pattern that the braces in pattern stand for.
 func alternatives(pattern string) [][]string {
 	glob := strings.Join(segments(pattern), "/")
-	if strings.HasSuffix(pattern, "/") {
+	if strings.HasSuffix(pattern, "/") && Clean(pattern) != "." {
 		glob += "/*"
 	}
 	var done [][]string
