@@ -79,7 +79,7 @@ func (j *judging) compareSuite(result *Result) error {
 	now, err := parseSuite(result.Report)
 	switch {
 	case err != nil:
-		result.Failure = fmt.Sprintf("exited with code %d and left no readable JUnit report at %s", result.Exit, result.JUnit)
+		result.Failure = fmt.Sprintf("exited with code %d and left no readable JUnit report at %s (XML, at most %d MiB)", result.Exit, result.JUnit, maxReport>>20)
 		return nil
 	case result.Exit != 0 && !now.red(): // something other than a test failed
 		return nil

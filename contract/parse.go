@@ -43,7 +43,7 @@ type line struct {
 // report records a problem at a byte of a line.
 func (r *reading) report(l line, at int, message string) {
 	_, col := text.Position(l.text, at)
-	r.problems = append(r.problems, text.Problem{File: r.file, Line: l.number, Col: col, Rule: "contract", Message: message})
+	r.problems.Add(text.Problem{File: r.file, Line: l.number, Col: col, Rule: "contract", Message: message})
 }
 
 // proseLines returns the lines of src from an offset on, without reports and stamps.

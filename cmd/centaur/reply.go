@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -40,7 +39,7 @@ func readAnswer(c *cli.Context, given string) (string, error) {
 	if given != "" {
 		return given, nil
 	}
-	raw, err := io.ReadAll(io.LimitReader(c.App.Reader, text.MaxFile))
+	raw, err := text.ReadAll("the answer", c.App.Reader)
 	if err != nil {
 		return "", err
 	}

@@ -14,9 +14,6 @@ import (
 	"centaur/workspace/text"
 )
 
-// maxProblems bounds the work spent on a document that is wrong throughout.
-const maxProblems = 200
-
 // explain turns the validator's tree of failures into a problem for each mistake.
 func (d *decoding) explain(failure *jsonschema.ValidationError) {
 	part, keyword := d.source(failure)
@@ -27,7 +24,7 @@ func (d *decoding) explain(failure *jsonschema.ValidationError) {
 	for _, cause := range causes {
 		d.explain(cause)
 	}
-	if len(causes) > 0 || len(d.problems) >= maxProblems {
+	if len(causes) > 0 || len(d.problems) >= text.MaxProblems {
 		return
 	}
 	path := pathOf(failure.InstanceLocation)
@@ -74,7 +71,7 @@ func (d *decoding) likeliest(failure *jsonschema.ValidationError) []*jsonschema.
 func (d *decoding) unknownKeys(node *yaml.Node, part *jsonschema.Schema) {
 	known := slices.Sorted(maps.Keys(part.Properties))
 	for key, value := range pairs(node) {
-		if part.Properties[key.Value] != nil || len(d.problems) >= maxProblems {
+		if part.Properties[key.Value] != nil || len(d.problems) >= text.MaxProblems {
 			continue
 		}
 		d.invalid[value] = true
@@ -103,6 +100,10 @@ func requirement(failure *jsonschema.ValidationError, keyword string, part *json
 		return mustBeOneOf(part.Constant, node)
 	case keyword == "type" && strings.Contains(node.Value, "：") && slices.Contains(part.Types, "object"):
 		return "has a full-width colon; type : and a space"
+	case keyword == "maxItems":
+		return fmt.Sprintf("must have at most %d entries, not %d", part.MaxItems, len(node.Content))
+	case keyword == "maxLength":
+		return fmt.Sprintf("must have at most %d characters", part.MaxLength)
 	case part.Title != "" && !slices.Contains(part.Types, "object"):
 		return fmt.Sprintf("must be %s, not %s", part.Title, describe(node))
 	case keyword == "type":

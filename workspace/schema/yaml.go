@@ -38,7 +38,7 @@ func Frontmatter(file, src string) (doc Document, body string, problems text.Pro
 // they are a command or a glob that lacks its quotes.
 func YAML(file, src string) (Document, text.Problems) {
 	if len(src) > MaxYAML {
-		return Document{File: file}, text.Problems{{File: file, Line: 1, Col: 1, Rule: "limit", Message: fmt.Sprintf("the YAML is larger than %d KiB", MaxYAML>>10)}}
+		return Document{File: file}, text.Problems{text.PastLimit(file, "the YAML is larger than %d KiB", MaxYAML>>10)}
 	}
 	doc, lines := Document{File: file}, strings.Split(text.LF(src), "\n")
 	var top yaml.Node

@@ -9,7 +9,6 @@ package text
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -25,8 +24,11 @@ import (
 	"centaur/workspace/crash"
 )
 
-// MaxFile is the largest file, in bytes, that Read and Edit accept.
-const MaxFile = 16 << 20
+// The largest file that Read and Edit accept.
+const (
+	MaxFile  = 16 << 20 // bytes
+	maxLines = 1_000_000
+)
 
 // encodingOf returns the encoding that the byte order mark of raw names.
 func encodingOf(raw []byte) encoding.Encoding {
@@ -47,11 +49,18 @@ func Decode(name string, raw []byte) (string, error) {
 	decoded, err := encodingOf(raw).NewDecoder().Bytes(raw)
 	s := string(decoded)
 	if err == nil && utf8.ValidString(s) && !strings.Contains(s, "\x00") {
+		if tooManyLines(s) {
+			return "", PastLimit(name, "the file has more than %d lines", maxLines)
+		}
 		return s, nil
 	}
 	at := max(0, strings.IndexFunc(s, func(r rune) bool { return r == utf8.RuneError || r == 0 }))
 	line, col := Position(s, at)
 	return "", Problem{File: name, Line: line, Col: col, Rule: "encoding", Message: "the file is not UTF-8 text; save it as UTF-8"}
+}
+
+func tooManyLines(s string) bool {
+	return strings.Count(s, "\n")+strings.Count(s, "\r")-strings.Count(s, "\r\n") > maxLines
 }
 
 // Read returns the text of the file at path.
@@ -83,9 +92,14 @@ func ReadBytes(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	raw, err := io.ReadAll(io.LimitReader(f, MaxFile+1))
+	return ReadAll(filepath.Base(path), f)
+}
+
+// ReadAll returns the bytes of a file that is open, or refuses one that is larger than MaxFile.
+func ReadAll(name string, file io.Reader) ([]byte, error) {
+	raw, err := io.ReadAll(io.LimitReader(file, MaxFile+1))
 	if len(raw) > MaxFile {
-		return nil, Problem{File: filepath.Base(path), Line: 1, Col: 1, Rule: "limit", Message: fmt.Sprintf("the file is larger than %d MiB", MaxFile>>20)}
+		return nil, PastLimit(name, "the file is larger than %d MiB", MaxFile>>20)
 	}
 	return raw, err
 }
@@ -109,6 +123,9 @@ func Edit(path string, change func(src string) (string, error)) error {
 		out, err := encodingOf(raw).NewEncoder().Bytes([]byte(edited))
 		if err != nil {
 			return err
+		}
+		if len(out) > MaxFile || tooManyLines(edited) {
+			return PastLimit(filepath.Base(path), "this change would take the file past %d MiB or %d lines, so it was not made", MaxFile>>20, maxLines)
 		}
 		saved, err := replace(path, out, func() bool {
 			now, _ := ReadBytes(path)

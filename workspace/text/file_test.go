@@ -3,6 +3,7 @@ package text
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -21,5 +22,25 @@ func TestEditsAtOnceLoseNothing(t *testing.T) {
 	group.Wait()
 	if data, err := os.ReadFile(path); len(data) != writers {
 		t.Errorf("%d of %d edits are in the file (%v)", len(data), writers, err)
+	}
+}
+
+func TestAnEditLeavesAFileThatCanBeRead(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "PLAN.md")
+	for _, edited := range []string{strings.Repeat("a", MaxFile+1), strings.Repeat("\r", maxLines+1)} {
+		err := Edit(path, func(string) (string, error) { return edited, nil })
+		if _, absent := os.Stat(path); err == nil || absent == nil {
+			t.Errorf("%d bytes were written: %v", len(edited), err)
+		}
+	}
+}
+
+func TestWarningsHideNoError(t *testing.T) {
+	var problems Problems
+	for i := range 4 * MaxProblems {
+		problems.Add(Problem{Warning: i != 2*MaxProblems})
+	}
+	if len(problems) != MaxProblems+1 || problems.Err() == nil {
+		t.Errorf("%d problems, with the error %v", len(problems), problems.Err())
 	}
 }

@@ -27,6 +27,11 @@ func (p Problem) Error() string {
 	return fmt.Sprintf("%s:%d:%d: %s%s [%s]", p.File, p.Line, p.Col, level, p.Message, p.Rule)
 }
 
+// PastLimit returns the problem of a file that is too large to be read.
+func PastLimit(file, format string, args ...any) Problem {
+	return Problem{File: file, Line: 1, Col: 1, Rule: "limit", Message: fmt.Sprintf(format, args...)}
+}
+
 // Problems is a list that also serves as one error, a problem to a line.
 type Problems []Problem
 
@@ -36,6 +41,16 @@ func (ps Problems) Error() string {
 		lines[i] = p.Error()
 	}
 	return strings.Join(lines, "\n")
+}
+
+// MaxProblems bounds the work spent on a file that is wrong throughout.
+const MaxProblems = 200
+
+// Add appends a problem. Past MaxProblems it takes only an error that warnings would otherwise hide.
+func (ps *Problems) Add(p Problem) {
+	if n := len(*ps); n < MaxProblems || (*ps)[n-1].Warning && !p.Warning {
+		*ps = append(*ps, p)
+	}
 }
 
 // Err returns the problems that are not warnings, or nil if there are none.
