@@ -99,12 +99,14 @@ func (r Reviewer) item(where, id string) (source, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return source{}, err
 	}
-	item := plan.Parse(src).Item(id)
+	p := plan.Parse(src)
+	item := p.Item(id)
 	if item == nil {
 		return source{}, nil
 	}
 	s := source{origin: origin(workspace.PlanFile, where)}
 	s.task, s.problems = contract.FromItem(item)
+	s.problems = append(s.problems, p.Unread(item)...)
 	return s, nil
 }
 

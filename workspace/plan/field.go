@@ -148,7 +148,12 @@ func (r *reader) fieldOrNote(lines []line) int {
 // field reads a field with the lines that go on with it: wrapped text or, in place of a value, a list or a code block.
 func (r *reader) field(item *Item, key, value string, lines []line) int {
 	l, n := lines[0], 1
-	var values []string
+	var values, wraps []string // wraps go on with the last value
+	unwrap := func() {
+		if wraps != nil {
+			values[len(values)-1], wraps = values[len(values)-1]+" "+strings.Join(wraps, " "), nil
+		}
+	}
 	if value != "" {
 		values = []string{value}
 	}
@@ -167,11 +172,13 @@ func (r *reader) field(item *Item, key, value string, lines []line) int {
 			break
 		}
 		if listed || values == nil {
+			unwrap()
 			values = append(values, withoutComment(next.body))
 		} else {
-			values[len(values)-1] += " " + next.body
+			wraps = append(wraps, next.body)
 		}
 	}
+	unwrap()
 	whole := span{l.start, lines[n-1].end}
 	switch {
 	case key == whyKey:
@@ -183,6 +190,10 @@ func (r *reader) field(item *Item, key, value string, lines []line) int {
 		r.errorf(l.number, l.col(l.bodyAt()), "field", "%q has no value; give it one, or delete the line", key)
 	case key != "check":
 		values = []string{strings.Join(values, ", ")}
+	}
+	if item.fieldBytes += whole.end - whole.start; item.fieldBytes > maxFields {
+		r.errorf(l.number, l.col(l.bodyAt()), "limit", "the fields of this item are larger than %d KiB; name folders or globs", maxFields>>10)
+		return n
 	}
 	for _, value := range values {
 		item.Fields = append(item.Fields, Field{Key: key, Value: value, Line: l.number, Col: l.col(l.bodyAt()), lines: whole})

@@ -13,10 +13,10 @@ import (
 
 // The limits, far above any real plan.
 const (
-	maxDepth   = 16  // items within items
-	maxMarkers = 400 // columns of indentation and bullets that start a line
-	maxLines   = 1_000_000
-	maxBullets = 500_000   // items, fields and other entries of lists
+	maxDepth   = 16        // items within items
+	maxMarkers = 400       // columns of indentation and bullets that start a line
+	maxFields  = 256 << 10 // bytes, of one item
+	maxBullets = 500_000   // items, fields, other entries of lists, and marks of quotation
 	maxEdges   = 2_000_000 // dependencies between leaves
 )
 
@@ -98,10 +98,6 @@ func bulletOf(s string) string {
 func (p *Plan) lines() []line {
 	source := []byte(p.src)
 	count := max(strings.Count(p.src, "\n"), strings.Count(p.src, "\r"))
-	if count > maxLines {
-		p.errorf(1, 1, "limit", "the plan has more than %d lines", maxLines)
-		return nil
-	}
 	lines, bullets := make([]line, 0, count+1), 0
 	for start := 0; start < len(p.src); {
 		stop, end := len(p.src), len(p.src)
@@ -114,15 +110,14 @@ func (p *Plan) lines() []line {
 		}
 		l := newLine(p.src[start:stop])
 		l.span, l.number = span{start, end}, len(lines)+1
-		if nesting(l.text) > maxMarkers {
+		columns, opened := nesting(l.text)
+		if columns > maxMarkers {
 			p.errorf(l.number, 1, "limit", "the line starts with more than %d columns of indentation and bullets", maxMarkers)
 			return nil
 		}
-		if l.bullet != "" {
-			if bullets++; bullets > maxBullets {
-				p.errorf(l.number, 1, "limit", "the plan has more than %d items and fields", maxBullets)
-				return nil
-			}
+		if bullets += max(opened, min(1, len(l.bullet))); bullets > maxBullets {
+			p.errorf(l.number, 1, "limit", "the plan has more than %d items, fields and other bullets", maxBullets)
+			return nil
 		}
 		lines, start = append(lines, l), end
 	}
@@ -136,11 +131,15 @@ func (p *Plan) lines() []line {
 	return lines
 }
 
-// nesting bounds the depth of the blocks that a line can open, on which goldmark's time depends.
-func nesting(text string) int {
+// nesting bounds the depth and the number of the blocks that a line can open, on which goldmark's cost depends.
+func nesting(text string) (columns, opened int) {
 	markers := text[:len(text)-len(strings.TrimLeft(text, " \t>-*+.)0123456789"))]
 	markers = strings.TrimRight(markers, " \t")
-	return strings.Count(markers, " ") + strings.Count(markers, ">") + 4*strings.Count(markers, "\t")
+	quotes := strings.Count(markers, ">")
+	for range strings.FieldsSeq(strings.ReplaceAll(markers, ">", " ")) {
+		opened++
+	}
+	return strings.Count(markers, " ") + quotes + 4*strings.Count(markers, "\t"), opened + quotes
 }
 
 // classify sets the kind of the lines of one block.

@@ -8,6 +8,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"centaur/workspace"
@@ -63,16 +64,17 @@ type Item struct {
 	// After holds the leaves that a leaf waits for, finished ones included. Only leaves run.
 	After []*Item
 
-	section  *section
-	head     line // the line with the checkbox
-	box      span // the checkbox, with its brackets
-	title    span // with the id, if it is labelled
-	labelled bool
-	first    *line  // the first line beneath it
-	headEnd  int    // the end of the title's paragraph
-	end      int    // the end of its last line, children included
-	notes    []line // the lines of Context
-	whys     []span // the lines of Why
+	section    *section
+	head       line // the line with the checkbox
+	box        span // the checkbox, with its brackets
+	title      span // with the id, if it is labelled
+	labelled   bool
+	first      *line  // the first line beneath it
+	headEnd    int    // the end of the title's paragraph
+	end        int    // the end of its last line, children included
+	notes      []line // the lines of Context
+	whys       []span // the lines of Why
+	fieldBytes int
 }
 
 // Leaves returns the item itself or, for a parent, the leaves beneath it.
@@ -131,18 +133,33 @@ func Parse(src string) *Plan {
 // Item returns the item with an id, in any letter case, or nil.
 func (p *Plan) Item(id string) *Item { return p.byName[strings.ToLower(id)] }
 
+// Unread returns the errors in the fields of an item and its parents, for which its contract may lack a rule.
+func (p *Plan) Unread(item *Item) (problems text.Problems) {
+	for _, problem := range p.Problems {
+		below := sort.Search(len(p.Items), func(i int) bool { return p.Items[i].Line > problem.Line })
+		if below == 0 || problem.Warning || problem.Rule != "field" && problem.Rule != "limit" {
+			continue
+		}
+		for level := item; level != nil; level = level.Parent {
+			if level == p.Items[below-1] {
+				problems = append(problems, problem)
+			}
+		}
+	}
+	return problems
+}
+
 // top returns the items that have no parent.
 func (p *Plan) top() []*Item {
 	return slices.DeleteFunc(slices.Clone(p.Items), func(item *Item) bool { return item.Parent != nil })
 }
 
 func (p *Plan) errorf(line, col int, rule, format string, args ...any) {
-	p.Problems = append(p.Problems, text.Problem{File: workspace.PlanFile, Line: line, Col: col, Rule: rule, Message: fmt.Sprintf(format, args...)})
+	p.Problems.Add(text.Problem{File: workspace.PlanFile, Line: line, Col: col, Rule: rule, Message: fmt.Sprintf(format, args...)})
 }
 
 func (p *Plan) warnf(line, col int, rule, format string, args ...any) {
-	p.errorf(line, col, rule, format, args...)
-	p.Problems[len(p.Problems)-1].Warning = true
+	p.Problems.Add(text.Problem{File: workspace.PlanFile, Line: line, Col: col, Rule: rule, Message: fmt.Sprintf(format, args...), Warning: true})
 }
 
 // inheritMarks holds back the children of a dropped or blocked parent, and points out

@@ -171,8 +171,7 @@ func TestProblems(t *testing.T) {
 		"<<<<<<< HEAD\n- [ ] a":                   `merge conflict`,
 		"\x1b[32m- [ ] a\x1b[0m":                  `1:1: this line starts with a terminal's colour code`,
 		deep.String():                             `nest more than 16`,
-		strings.Repeat("\n", maxLines+1):          `more than 1000000 lines`,
-		strings.Repeat("- [ ] a\n", maxBullets+1): `more than 500000 items and fields`,
+		strings.Repeat("- [ ] a\n", maxBullets+1): `more than 500000 items, fields`,
 		wide.String():                             `more than 2000000 dependencies`,
 		strings.Repeat("> - ", 50000):             `more than 400 columns`,
 	} {
