@@ -108,13 +108,15 @@ func (s *source) tidy() {
 		if t.id != "" && !plan.ValidID(t.id) {
 			t.id = slug(t.id)
 		}
-		if byID[strings.ToLower(t.id)] != nil {
+		t.title = text.Line(t.title, 2000)
+		for t.takeID(); byID[strings.ToLower(t.id)] != nil; t.takeID() {
 			s.notef("the id %s is used twice; the second item will get a new one", t.id)
 			t.id = ""
-		} else if t.id != "" {
+		}
+		if t.id != "" {
 			byID[strings.ToLower(t.id)] = t
 		}
-		if t.title = text.Line(t.title, 2000); t.title == "" {
+		if t.title == "" {
 			t.title = "(no title)"
 		}
 		if n := len(ancestors); n > 0 && ancestors[n-1].mark == plan.Done && !t.mark.Finished() {
@@ -138,6 +140,16 @@ func (s *source) tidy() {
 		}
 		t.after = after
 	})
+}
+
+// takeID gives a task without an id the one that a plan would read at the start of its title.
+func (t *task) takeID() {
+	if t.id != "" {
+		return
+	}
+	if items := plan.Parse("- [ ] " + t.title).Items; len(items) > 0 && items[0].ID != "" {
+		t.id, t.title = items[0].ID, items[0].Title
+	}
 }
 
 // slug makes a short id of any text.

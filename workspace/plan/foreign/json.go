@@ -18,6 +18,12 @@ import (
 
 const taskMaster = "Task Master"
 
+// The limits of a JSON file.
+const (
+	maxDepth  = 64
+	maxTokens = 1_000_000
+)
+
 // A scalar is a value that real files spell now as text, now as a number, and now and then as a list of lines.
 type scalar string
 
@@ -28,8 +34,8 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 		return json.Unmarshal(data, (*string)(s))
 	case '[':
 		err := json.Unmarshal(data, &lines)
-		for _, line := range lines {
-			*s += "- " + line + "\n"
+		if len(lines) > 0 {
+			*s = scalar("- " + strings.Join(texts(lines), "\n- ") + "\n")
 		}
 		return err
 	}
@@ -74,7 +80,33 @@ func (s *source) decode(src string, linesBefore int, target any) error {
 	return fmt.Errorf("%s: %w", s.file, err)
 }
 
+// measure refuses JSON that is too deep or too wide to decode. Mistakes are left for decode to explain.
+func (s *source) measure(src string) error {
+	tokens := json.NewDecoder(strings.NewReader(src))
+	tokens.UseNumber()
+	for count, depth := 0, 0; ; count++ {
+		token, err := tokens.Token()
+		switch token {
+		case json.Delim('{'), json.Delim('['):
+			depth++
+		case json.Delim('}'), json.Delim(']'):
+			depth--
+		}
+		switch {
+		case err != nil:
+			return nil //nolint:nilerr // the end, or a mistake
+		case depth > maxDepth:
+			return text.PastLimit(s.file, "values are nested more than %d deep", maxDepth)
+		case count >= maxTokens:
+			return text.PastLimit(s.file, "there are more than %d keys, values and brackets", maxTokens)
+		}
+	}
+}
+
 func (s *source) readJSON(src, tag string) error {
+	if err := s.measure(src); err != nil {
+		return err
+	}
 	var keys map[string]json.RawMessage
 	first, _, _ := strings.Cut(strings.TrimSpace(src), "\n")
 	if json.Unmarshal([]byte(first), &keys) == nil && (keys["id"] != nil || keys["_type"] != nil) || strings.HasSuffix(s.file, ".jsonl") {
