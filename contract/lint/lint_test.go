@@ -138,3 +138,36 @@ func BenchmarkPlan(b *testing.B) {
 		})
 	}
 }
+
+func FuzzLint(f *testing.F) {
+	names, _ := filepath.Glob("testdata/rules/*.txtar")
+	for _, name := range names {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			f.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			f.Add(file.Data)
+		}
+	}
+	files := os.DirFS(write(f, txtar.File{Name: "src/duration.go"}).Dir)
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		src, err := text.Decode("", raw)
+		if err != nil {
+			return
+		}
+		env, report := Env{files: newListing(files)}, &Report{}
+		report.add(workspace.TaskFile, src, taskFile(src, env))
+		report.add(workspace.PlanFile, src, planFile(src, env))
+		report.add(workspace.ConfigFile, src, configFile(src, env))
+		for _, found := range report.Findings {
+			if found.Line < 1 || found.Col < 1 || found.Rule == "" || found.Message == "" {
+				t.Errorf("%+v has no place, rule or message", found)
+			}
+		}
+		var shown strings.Builder
+		if report.WriteText(&shown); shown.String() != text.Plain(shown.String()) {
+			t.Errorf("a terminal would act on %q", &shown)
+		}
+	})
+}
