@@ -25,8 +25,10 @@ func (n *Names) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// maxExtends is how many files may stand on one another.
-const maxExtends = 8
+const (
+	maxExtends = 8         // files that stand on one another
+	maxSource  = 256 << 10 // bytes of one, which is more than a prompt holds
+)
 
 // A source is a role or chain file, with those that it extends below it.
 type source struct {
@@ -41,6 +43,9 @@ func (l *Library) load(k kind, name string, onlyBuiltIn bool, via []string) (*so
 	file, src, err := l.read(k, name, onlyBuiltIn)
 	if err != nil {
 		return nil, err
+	}
+	if len(src) > maxSource {
+		return nil, text.Problems{text.PastLimit(file, "the file is larger than %d KiB", maxSource>>10)}
 	}
 	if slices.Contains(via, file) || len(via) >= maxExtends {
 		return nil, fmt.Errorf("extends goes in a circle, or through more than %d files: %s", maxExtends, strings.Join(append(via, file), " → "))

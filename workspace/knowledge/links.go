@@ -33,6 +33,9 @@ const (
 	ToSymbol Target = "symbol" // a function's name: `Parse()`
 )
 
+// maxLinked is how many bytes of an entry's text are searched for links.
+const maxLinked = 512 << 10
+
 // Links returns the entry's references in order, except those to the web.
 func (e Entry) Links() []Link {
 	var links []Link
@@ -45,7 +48,7 @@ func (e Entry) Links() []Link {
 	if !strings.ContainsAny(e.Text, "[`") {
 		return links
 	}
-	src := []byte(e.Text)
+	src := []byte(e.Text[:min(len(e.Text), maxLinked)])
 	number, counted := e.textLine, 0
 	_ = ast.Walk(linkParser().Parse(source.NewReader(src)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if to, target := e.linkOf(node, src); entering && target != "" {

@@ -13,7 +13,7 @@ import (
 	"centaur/workspace/text"
 )
 
-// maxLines bounds the memory that a page and its entries take.
+// maxLines bounds the memory that a page takes, and the number of its entries.
 const maxLines = 200_000
 
 // A page is a Markdown file being parsed.
@@ -156,7 +156,7 @@ func startsWithSpace(s string) bool {
 }
 
 func (p *page) fail(number int, rule, format string, args ...any) {
-	p.problems = append(p.problems, text.Problem{File: p.file, Line: number, Col: 1, Rule: rule, Message: fmt.Sprintf(format, args...)})
+	p.problems.Add(text.Problem{File: p.file, Line: number, Col: 1, Rule: rule, Message: fmt.Sprintf(format, args...)})
 }
 
 func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }

@@ -52,6 +52,10 @@ func (p *page) specs() []Entry {
 		if e != nil {
 			entries = append(entries, *e)
 		}
+		if len(entries) > maxLines { // one line can hold many
+			p.fail(l.number, "limit", "the file has more than %d entries", maxLines)
+			return nil
+		}
 		for i := at; i <= last; i++ {
 			outside[i].text = ""
 		}
