@@ -23,6 +23,7 @@ const (
 	BeforeWork Stage = "before" // on the base plus the diff's tests, where it has to fail
 	WithHidden Stage = "hidden" // with the hidden tests laid over the tree
 	Guarding   Stage = "guard"  // with the tests as they were at the base
+	Building   Stage = "build"  // for what it leaves to a later check, so no cache can answer for it
 )
 
 // Outcome says how a run at this stage ended, and what it ran on unless that is the files that would land.
@@ -32,6 +33,7 @@ func (s Stage) Outcome(outcome string) string {
 		BeforeWork: " without the change, where it has to fail",
 		WithHidden: " with the hidden tests",
 		Guarding:   " under the test guard, with the tests as they were",
+		Building:   " for the sake of a later check",
 	}[s]
 }
 
@@ -42,6 +44,7 @@ type Result struct {
 	Evidence string        `json:"evidence,omitempty"` // the Runner's name for this run
 	Machine  string        `json:"machine,omitempty"`  // where it ran, if not here
 	Setup    string        `json:"setup,omitempty"`    // the setup command that failed; the rest is then about that
+	First    bool          `json:"first,omitempty"`    // no other check had run in its tree, so nothing was built there
 	Exit     int           `json:"exit"`
 	TimedOut bool          `json:"timed_out,omitempty"`
 	Output   string        `json:"output,omitempty"`  // bounded

@@ -144,6 +144,20 @@ func (j *judging) run(stage Stage, tree string, check workspace.Check) (Result, 
 	if err != nil {
 		return Result{}, err
 	}
+	result, err := j.Run(j.ctx, stage, tree, check)
+	earlier := j.duties[:slices.IndexFunc(j.duties, func(d duty) bool { return d.Run == check.Run })]
+	if stage == OnBase {
+		earlier = slices.DeleteFunc(slices.Clone(earlier), func(d duty) bool { return !d.ofProject })
+	}
+	if err != nil || result.Exit == 0 || result.TimedOut || !result.First || len(earlier) == 0 {
+		return result, err
+	}
+	// It may have failed for want of what the checks before it build.
+	for _, d := range earlier {
+		if _, err := j.Run(j.ctx, Building, tree, d.Check); err != nil {
+			return result, err
+		}
+	}
 	return j.Run(j.ctx, stage, tree, check)
 }
 

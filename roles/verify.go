@@ -93,7 +93,7 @@ func (r *run) runner(j job, head string) contract.Runner {
 			return contract.Result{}, err
 		}
 		key := text.Hash(append([]string{code, check.Run, check.JUnit}, j.config.Setup...)...)
-		if _, passed := r.passes.Load(key); passed {
+		if _, passed := r.passes.Load(key); passed && stage != contract.Building {
 			return contract.Result{Check: check}, nil
 		}
 		return r.runCheck(ctx, j, stage, head, tree, check, key)

@@ -206,12 +206,14 @@ func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
 		return contract.Result{}, err
 	}
 	defer m.release(s, false)
+	first := s.checked != c.Tree
 	cmd, failed, err := m.prepare(ctx, s, c.Place)
 	if err != nil {
 		return contract.Result{}, err
 	}
 	result, err := c.run(ctx, cmd, failed)
 	if err == nil && failed == nil {
+		result.First = first
 		result.Changed, err = s.Sweep()
 	}
 	return result, err

@@ -24,6 +24,12 @@ func (m *Local) prepare(ctx context.Context, s *seat, at Place) (cmd proc.Cmd, f
 	if s.filled = [3]string{}; err != nil {
 		return cmd, nil, err
 	}
+	if s.kind == checkSeat && s.checked != at.Tree { // no check passes by what was built from other files
+		if err := s.Clear(); err != nil {
+			return cmd, nil, err
+		}
+		s.checked = at.Tree
+	}
 	if err := m.include(s); err != nil {
 		return cmd, nil, err
 	}

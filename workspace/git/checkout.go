@@ -157,6 +157,27 @@ func (c *Checkout) Spare() error {
 	return err
 }
 
+// Clear removes the ignored files, such as what was built from another tree. Spared ones stay,
+// and so does a folder that its tool has tagged as a cache, as Cargo and uv do.
+func (c *Checkout) Clear() error {
+	_, ignored, err := c.scan("--untracked-files=normal", "--ignored=matching")
+	for _, name := range ignored {
+		if !c.cached(name) && !slices.ContainsFunc(c.Spared, func(s string) bool { return strings.HasSuffix(name, "/") && strings.HasPrefix(s, name) }) {
+			err = errors.Join(err, RemoveAll(filepath.Join(c.Dir, name)))
+		}
+	}
+	return err
+}
+
+func (c *Checkout) cached(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(c.Dir, dir, "CACHEDIR.TAG")); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
 // Snapshot stores the files as they are and returns their tree. Ignored files stay out unless forced
 // names them. A repository that was made in a subfolder is dissolved, so that its files are judged.
 func (c *Checkout) Snapshot(forced ...string) (string, error) {
