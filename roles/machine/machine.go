@@ -134,7 +134,12 @@ func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
 	if err != nil {
 		return Called{}, err
 	}
-	defer m.release(s, c.ReadOnly)
+	var keepErr error
+	defer func() {
+		if keepErr == nil { // else its files are the only copy, and it stays busy for the next run to salvage
+			m.release(s, c.ReadOnly)
+		}
+	}()
 	cmd, err := m.prepareCall(ctx, s, c)
 	if err != nil {
 		return Called{}, err
@@ -142,11 +147,9 @@ func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
 	result, err := m.runAgent(ctx, c, cmd)
 	called := Called{Result: result, Tree: c.Tree}
 	if !c.ReadOnly {
-		var keepErr error
 		called.Tree, keepErr = m.keep(s, c.Place)
-		err = errors.Join(err, keepErr)
 	}
-	return called, err
+	return called, errors.Join(err, keepErr)
 }
 
 func (m *Local) runAgent(ctx context.Context, c Call, cmd proc.Cmd) (agent.Result, error) {

@@ -108,8 +108,11 @@ func (m *Local) salvage(s *seat) error {
 	if json.Unmarshal(data, &at) == nil && s.kind == agentSeat && at.Evidence != "" {
 		if _, err := m.keep(s, at); err != nil {
 			// The files are the only copy, so they are moved aside and not filled over.
-			return errors.Join(fmt.Errorf("the interrupted work of %s is in %s.unsaved, since git could not keep it: %w", at.Task, s.home, err),
-				os.Rename(s.home, s.home+".unsaved"), os.Remove(s.busyFile()))
+			aside := filepath.Join(m.home, "unsaved-"+at.Evidence)
+			if err := os.Rename(s.home, aside); err != nil {
+				return err
+			}
+			return errors.Join(fmt.Errorf("the interrupted work of %s is in %s, since git could not keep it: %w\nnext: centaur run", at.Task, aside, err), os.Remove(s.busyFile()))
 		}
 	}
 	return os.Remove(s.busyFile())
