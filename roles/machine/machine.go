@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,6 +24,7 @@ import (
 	"centaur/roles/agent"
 	"centaur/workspace"
 	"centaur/workspace/git"
+	"centaur/workspace/glob"
 	"centaur/workspace/proc"
 	"centaur/workspace/text"
 )
@@ -147,7 +149,7 @@ func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
 	result, err := m.runAgent(ctx, c, cmd)
 	called := Called{Result: result, Tree: c.Tree}
 	if !c.ReadOnly {
-		called.Tree, keepErr = m.keep(s, c.Place)
+		called.Tree, keepErr = m.keep(s, c.Place, c.Scope...)
 	}
 	return called, errors.Join(err, keepErr)
 }
@@ -175,12 +177,18 @@ func (c Call) reportSetup(failed *contract.Result) {
 }
 
 // keep snapshots a seat and, if the files are not those that the place had, keeps them under a ref.
-func (m *Local) keep(s *seat, at Place) (string, error) {
-	documents := make([]string, len(workspace.Documents))
-	for i, name := range workspace.Documents {
-		documents[i] = m.repo.Prefix + name
+// A file that setup made, such as a first lockfile, is among them if the scope names it and git does not ignore it.
+func (m *Local) keep(s *seat, at Place, scope ...string) (string, error) {
+	var forced []string
+	for _, name := range workspace.Documents {
+		forced = append(forced, m.repo.Prefix+name)
 	}
-	tree, err := s.Snapshot(documents...)
+	for _, name := range scope {
+		if name = m.repo.Prefix + glob.Clean(name); slices.Contains(s.Spared, name) && len(m.repo.Own().Ignored(name)) == 0 {
+			forced = append(forced, name)
+		}
+	}
+	tree, err := s.Snapshot(forced...)
 	if err != nil {
 		return tree, err
 	}
