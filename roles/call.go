@@ -112,7 +112,7 @@ func (r *run) place(ctx context.Context, j job, request *machine.Call, brief bri
 	if reply := j.p.Reply; reply != nil {
 		request.Agent, request.Evidence, request.Tree = agent.Manual, reply.Evidence, reply.From
 		called.Result = agent.Result{Outcome: agent.Answered, Answer: reply.Answer, Usage: workspace.Usage{Calls: 1}}
-		if called.Tree, err = r.local.Collect(request.Place, reply.Seat); err != nil {
+		if called.Tree, err = r.local.Collect(*request, reply.Seat); err != nil {
 			return called, nil, err
 		}
 		return called, &workspace.Doing{}, nil

@@ -35,7 +35,7 @@ func (m *Local) prepare(ctx context.Context, s *seat, at Place) (cmd proc.Cmd, f
 	}
 	if m.needsSetup(s, at) {
 		// Whatever setup leaves is no attempt, so until it is over the mark names no evidence.
-		if err := s.markBusy(Place{}); err != nil {
+		if err := savePlace(s.busyFile(), Place{}); err != nil {
 			return cmd, nil, err
 		}
 		if failed, err = m.setUp(ctx, s, at, cmd); err != nil {
@@ -43,15 +43,16 @@ func (m *Local) prepare(ctx context.Context, s *seat, at Place) (cmd proc.Cmd, f
 		}
 	}
 	s.Touch()
-	return cmd, failed, s.markBusy(Place{Task: at.Task, Evidence: at.Evidence, Head: at.Head, Tree: at.Tree})
+	return cmd, failed, savePlace(s.busyFile(), at)
 }
 
-func (s *seat) markBusy(at Place) error {
-	data, err := json.Marshal(at)
+// savePlace writes down what it takes to keep a step's files as an attempt.
+func savePlace(file string, at Place) error {
+	data, err := json.Marshal(Place{Task: at.Task, Evidence: at.Evidence, Head: at.Head, Tree: at.Tree})
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(s.busyFile(), data, 0o600)
+	return os.WriteFile(file, data, 0o600)
 }
 
 func (m *Local) fill(s *seat, at Place) error {
