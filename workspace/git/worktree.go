@@ -59,11 +59,21 @@ func (w *Worktree) InTheWay(tip string, changes []Change) ([]string, error) {
 	}
 	var paths []string
 	for _, c := range changes {
-		if slices.Contains(staged, c.Path) || !w.holds(c.Path, c.Old) && !w.holds(c.Path, c.New) || !c.Old.Exists() && w.obstructed(c.Path, going) {
+		if slices.Contains(staged, c.Path) || w.chmodded(c) || !w.holds(c.Path, c.Old) && !w.holds(c.Path, c.New) || !c.Old.Exists() && w.obstructed(c.Path, going) {
 			paths = append(paths, c.Path)
 		}
 	}
 	return paths, err
+}
+
+// chmodded reports whether a person has given a file a mode that it has neither before a change nor after.
+func (w *Worktree) chmodded(c Change) bool {
+	info, err := os.Lstat(filepath.Join(w.Dir, c.Path))
+	if err != nil || !info.Mode().IsRegular() || c.Old.Mode != c.New.Mode || (info.Mode()&0o100 != 0) == (c.Old.Mode == Executable) {
+		return false
+	}
+	trusted, _ := w.git("", "config", "--type=bool", "core.fileMode")
+	return trusted != "false"
 }
 
 // obstructed reports whether a file could be put at name only by removing files other than those going.
