@@ -49,6 +49,8 @@ func (o *round) align(j job) error {
 	case p.Blocked != "" && j.item != nil && j.item.Mark == plan.Open:
 		event.Kind, event.Text = "reopened", "a person has reopened it"
 		change = func(p *workspace.Progress) { retry(p, j.facts, "") }
+	case p.Blocked == "" && p.Verified != "" && p.Suite != j.suite():
+		event.Kind, event.Text, change = "edited", "the project's rules have changed", unverify
 	default:
 		return nil
 	}

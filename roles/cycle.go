@@ -136,6 +136,14 @@ func rebind(p *workspace.Progress, f facts, hash, title, chain string) {
 	p.Admitted, p.Verified, p.Guarded, p.Objection, p.Verdicts, p.Answered = false, "", "", "", nil, nil
 }
 
+// unverify has a task's diff verified and guarded again. Its verdicts stand.
+func unverify(p *workspace.Progress) {
+	if p.Question != nil && p.Question.Kind == workspace.AskGuard {
+		p.Question = nil
+	}
+	p.Verified, p.Guarded, p.Objection = "", "", ""
+}
+
 // restart gives a task fresh attempts. It goes on from its own diff.
 func restart(p *workspace.Progress) {
 	if p.Base != "" {

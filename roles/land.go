@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"centaur/workspace"
@@ -82,13 +81,13 @@ func (r *run) stack(tip string, batch []job) (layers []layer, err error) {
 	return layers, err
 }
 
-// verifyTogether verifies each task on the top of the stack, unless it has passed the same checks on just that code.
+// verifyTogether verifies each task on the top of the stack, unless it has passed on just that code.
 func (r *run) verifyTogether(ctx context.Context, tip string, layers []layer) (*workspace.Failure, error) {
 	top := layers[len(layers)-1].after
 	for _, l := range layers {
 		if differences, err := r.codeChanges(l.p.Tree, top); err != nil {
 			return nil, err
-		} else if len(differences) == 0 && l.p.Suite == l.suite() {
+		} else if len(differences) == 0 {
 			continue
 		}
 		without, _, err := r.repo.Merge(l.after, top, l.before)
@@ -133,13 +132,22 @@ func (r *run) commit(tip string, layers []layer) error {
 		if err != nil {
 			return err
 		}
-		message := fmt.Sprintf("%s\n\n%s: %s\n%s: %s/%s\n", text.Line(cmp.Or(l.p.Subject, l.task.Title), 100), TaskTrailer, l.id, EvidenceTrailer, l.p.Execution, pointer)
+		message := fmt.Sprintf("%s\n\n%s: %s\n%s: %s/%s\n", l.subject(), TaskTrailer, l.id, EvidenceTrailer, l.p.Execution, pointer)
 		if landing.New, err = r.repo.Commit(r.author, tree, landing.New, message); err != nil {
 			return err
 		}
 		landing.Commits = append(landing.Commits, workspace.Commit{Task: l.id, Commit: landing.New, Issue: l.task.Issue, File: file.ID})
 	}
 	return r.move(landing)
+}
+
+// subject returns the first line of a task's commit, which must not pass for a trailer.
+func (j job) subject() string {
+	subject := text.Line(cmp.Or(j.p.Subject, j.task.Title), 100)
+	if strings.HasPrefix(subject, TaskTrailer) || strings.HasPrefix(subject, EvidenceTrailer) {
+		return j.id + ": " + subject
+	}
+	return subject
 }
 
 // stillWanted takes a last look at the files and the person's working tree. It parks the tasks that would disturb it.
@@ -155,7 +163,7 @@ func (r *run) stillWanted(tip string, layers []layer) (bool, error) {
 	busy := r.repo.Busy()
 	for _, l := range layers {
 		j, ok, _ := d.job(l.id)
-		if !ok || j.hash != l.hash || j.p.Parked() || j.p.Verified != l.p.Tree || !slices.Equal(j.config.Checks, l.config.Checks) {
+		if !ok || j.hash != l.hash || j.p.Parked() || j.p.Verified != l.p.Tree || j.suite() != l.suite() {
 			return false, nil
 		}
 		var obstacle *workspace.Question

@@ -54,8 +54,10 @@ func (r *run) verify(ctx context.Context, j job) (err error) {
 	return err
 }
 
-// suite digests the project's checks.
-func (d *desk) suite() string { return text.Hash(fmt.Sprint(d.config.Checks)) }
+// suite digests the settings by which every task is verified.
+func (d *desk) suite() string {
+	return text.Hash(fmt.Sprint(d.config.Checks), fmt.Sprint(d.config.Setup), fmt.Sprint(d.config.AlwaysAllowed))
+}
 
 func failureOf(report contract.Report) *workspace.Failure {
 	return &workspace.Failure{Summary: report.Summary(), Evidence: report.Evidence(), Fingerprint: report.Fingerprint()}

@@ -39,7 +39,7 @@ type Progress struct {
 	Snapshot  string            `json:"snapshot,omitempty"` // the commit under refs/centaur/ that keeps Tree
 	Conflicts []string          `json:"conflicts,omitempty"`
 	Verified  string            `json:"verified,omitempty"` // the tree that passed its checks
-	Suite     string            `json:"suite,omitempty"`    // hash of the project's checks as they were then
+	Suite     string            `json:"suite,omitempty"`    // hash of the project's checks, setup and always_allowed as they were then
 	Guarded   string            `json:"guarded,omitempty"`  // the tree that the test guard has seen
 	Objection string            `json:"objection,omitempty"`
 	Draft     *Draft            `json:"draft,omitempty"`
