@@ -25,9 +25,6 @@ func examples(lines ...string) string {
 
 // flagsFirst moves a command's flags before its arguments, since the parser stops at the first argument.
 func flagsFirst(app *cli.App, args []string) []string {
-	if args[len(args)-1] == "--generate-bash-completion" {
-		return args
-	}
 	front, flags, commands := []string{args[0]}, app.Flags, app.Commands
 	var arguments []string
 	for i := 1; i < len(args); i++ {

@@ -66,7 +66,6 @@ func newApp() *cli.App {
 		Action:                    needSubcommand,
 		OnUsageError:              usageError,
 		ExitErrHandler:            func(*cli.Context, error) {},
-		EnableBashCompletion:      true,
 		DisableSliceFlagSeparator: true,
 	}
 	complete(app.Commands)
