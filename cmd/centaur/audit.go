@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -24,14 +25,14 @@ func auditCommand() *cli.Command {
 			&cli.StringFlag{Name: "prune", Usage: "instead remove the logs and attempts of finished tasks that are older than `AGE`, such as 30d or 12h"},
 			jsonFlag(),
 		},
-		Action: withEngine(0, 1<<20, func(c *cli.Context, engine *roles.Engine) error {
+		Action: withEngine(0, math.MaxInt, func(c *cli.Context, engine *roles.Engine) error {
 			switch {
 			case c.IsSet("prune") && (c.Bool("replay") || c.NArg() > 0):
-				return usageError(c, errors.New("--prune takes an age, and neither ids nor --replay"), true)
+				return usageError(c, errors.New("--prune takes an age, and neither ids nor --replay"))
 			case c.IsSet("prune"):
 				return prune(c, engine)
 			case c.NArg() > 0 && !c.Bool("replay"):
-				return wantArgs(c, 0, 0)
+				return wrongArgs(c)
 			}
 			return audit(c, engine)
 		}),
@@ -104,7 +105,7 @@ func prune(c *cli.Context, engine *roles.Engine) error {
 		age = time.Duration(days) * 24 * time.Hour
 	}
 	if err != nil || age < 0 {
-		return usageError(c, fmt.Errorf("%q is no age; write one such as 30d or 12h", c.String("prune")), true)
+		return usageError(c, fmt.Errorf("%q is no age; write one such as 30d or 12h", c.String("prune")))
 	}
 	pruned, err := engine.Prune(time.Now().Add(-age))
 	if err != nil {

@@ -32,7 +32,7 @@ func completionCommand() *cli.Command {
 			}
 			script, err := completionScripts.ReadFile("completions/centaur." + c.Args().First())
 			if err != nil || c.NArg() != 1 {
-				return wantArgs(c, 1, 0)
+				return wrongArgs(c)
 			}
 			_, err = c.App.Writer.Write(script)
 			return err

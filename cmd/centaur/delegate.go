@@ -71,7 +71,7 @@ func delegate(c *cli.Context, engine *roles.Engine) error {
 		Files: c.StringSlice("files"), Checks: c.StringSlice("check"), After: c.StringSlice("after"),
 	})
 	if err != nil {
-		return usageError(c, err, true)
+		return usageError(c, err)
 	}
 	if c.Bool("async") {
 		if err := detach(engine, id); err != nil {

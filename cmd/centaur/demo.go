@@ -44,7 +44,7 @@ func demoCommand() *cli.Command {
 			name := cmp.Or(c.Args().First(), "plan")
 			example, err := fs.Sub(bundled.Workspaces, name)
 			if err != nil || demos[name] == "" {
-				return usageError(c, fmt.Errorf("there is no example %q; choose plan, proposal or task", name), true)
+				return usageError(c, fmt.Errorf("there is no example %q; choose plan, proposal or task", name))
 			}
 			w, err := setup.FromExample(example)
 			if err != nil {

@@ -69,15 +69,17 @@ func listFlag(name, usage string) cli.Flag { return &cli.StringSliceFlag{Name: n
 
 func listOf(c *cli.Context, name string) []string { return knowledge.SplitList(c.StringSlice(name)...) }
 
-func switchFlag(name, usage string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+func switchFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
 }
+
+func forceFlag(usage string) cli.Flag { return switchFlag("force", usage, "f") }
 
 // countFlag is a flag whose value is at least 1.
 func countFlag(name string, value int, usage string) cli.Flag {
 	return &cli.IntFlag{Name: name, Value: value, Usage: usage, Action: func(c *cli.Context, n int) error {
 		if n < 1 {
-			return usageError(c, fmt.Errorf("--%s must be at least 1", name), true)
+			return usageError(c, fmt.Errorf("--%s must be at least 1", name))
 		}
 		return nil
 	}}

@@ -24,7 +24,7 @@ func importCommand() *cli.Command {
 			}
 			result, err := foreign.Import(w, c.Args().First(), c.String("tag"))
 			if err != nil {
-				return usageError(c, err, true)
+				return usageError(c, err)
 			}
 			return output(c, result, func(w io.Writer) { describeImport(w, result) })
 		}),

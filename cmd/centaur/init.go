@@ -22,11 +22,7 @@ func initCommand() *cli.Command {
 			if err := wantArgs(c, 0, 1); err != nil {
 				return err
 			}
-			dir := cmp.Or(c.Args().First(), ".")
-			for _, level := range c.Lineage() {
-				dir = cmp.Or(level.String("workspace"), dir)
-			}
-			return initialise(c, dir)
+			return initialise(c, cmp.Or(namedFolder(c, c.Args().First()), "."))
 		},
 	}
 }
@@ -38,10 +34,6 @@ func initFlags() []cli.Flag {
 		forceFlag("detect the settings again and renew frozen roles, after a backup"),
 		jsonFlag(),
 	}
-}
-
-func forceFlag(usage string) cli.Flag {
-	return &cli.BoolFlag{Name: "force", Aliases: []string{"f"}, Usage: usage, DisableDefaultText: true}
 }
 
 func initialise(c *cli.Context, dir string) error {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -41,7 +40,7 @@ type request struct {
 func placeRequest(c *cli.Context) (*request, error) {
 	intent := strings.Join(c.Args().Slice(), " ")
 	if strings.TrimSpace(text.Plain(intent)) == "" {
-		return nil, wantArgs(c, math.MaxInt, 0)
+		return nil, wrongArgs(c)
 	}
 	w, err := openWorkspace(c)
 	if err != nil {
@@ -57,7 +56,7 @@ func placeRequest(c *cli.Context) (*request, error) {
 	library := prompts.Open(w, config)
 	d, err := route.Route(w, config, intent, c.String("chain"))
 	if err != nil {
-		return nil, usageError(c, err, true)
+		return nil, usageError(c, err)
 	}
 	if c.Bool("explain") || d.ThinkOnly {
 		return nil, explainRoute(c, library, d)

@@ -55,7 +55,7 @@ func issueCommand() *cli.Command {
 			{
 				Name: "close", Usage: "close an issue", ArgsUsage: "ID", Description: examples(`centaur issue close ISS-001 -m "fixed by hand"`),
 				Flags: []cli.Flag{
-					&cli.StringFlag{Name: "message", Aliases: []string{"m"}, Usage: "the resolution, as `TEXT`"},
+					messageFlag("the resolution, as `TEXT`"),
 					switchFlag("dismiss", "it will not be fixed, so do not reopen it when it is found again"),
 					jsonFlag(),
 				},

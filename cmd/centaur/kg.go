@@ -116,7 +116,7 @@ func kgExport(c *cli.Context, view *index.View) error {
 	writers := map[string]func(io.Writer, iter.Seq[graph.Edge]) error{"jsonl": graph.WriteJSONL, "dot": graph.WriteDot, "mermaid": graph.WriteMermaid}
 	write, edges := writers[c.String("format")], view.All()
 	if write == nil {
-		return usageError(c, fmt.Errorf("unknown format %q; the formats are jsonl, dot and mermaid", c.String("format")), true)
+		return usageError(c, fmt.Errorf("unknown format %q; the formats are jsonl, dot and mermaid", c.String("format")))
 	}
 	if c.Args().Present() {
 		node, err := view.Node(c.Args().First())

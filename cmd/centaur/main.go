@@ -64,34 +64,36 @@ func newApp() *cli.App {
 		Flags:                     []cli.Flag{workspaceFlag()},
 		Commands:                  commands(),
 		Action:                    needSubcommand,
-		OnUsageError:              usageError,
+		OnUsageError:              flagError,
 		ExitErrHandler:            func(*cli.Context, error) {},
 		DisableSliceFlagSeparator: true,
 	}
-	complete(app.Commands)
+	equip(app.Commands)
 	return app
 }
 
-// complete gives every command what all of them share.
-func complete(commands []*cli.Command) {
+// equip gives every command what all of them share.
+func equip(commands []*cli.Command) {
 	for _, command := range commands {
 		command.Flags = append(command.Flags, workspaceFlag())
-		command.OnUsageError = usageError
+		command.OnUsageError = flagError
 		command.HideHelpCommand = true
 		if command.Action == nil {
 			command.Action = needSubcommand
 		}
-		complete(command.Subcommands)
+		equip(command.Subcommands)
 	}
 }
 
 // usageError sends a person to the command's help, unless the error has a better next step.
-func usageError(c *cli.Context, err error, _ bool) error {
+func usageError(c *cli.Context, err error) error {
 	if strings.Contains(err.Error(), "\nnext: ") {
 		return err
 	}
 	return fmt.Errorf("%w\nnext: %s --help", err, c.Command.HelpName)
 }
+
+func flagError(c *cli.Context, err error, _ bool) error { return usageError(c, err) }
 
 // needSubcommand is the action of a command that only groups others.
 func needSubcommand(c *cli.Context) error {
@@ -106,7 +108,7 @@ func needSubcommand(c *cli.Context) error {
 	case word == "":
 		return errors.Join(cli.ShowSubcommandHelp(c), exit(exitUsage))
 	case near != "":
-		return usageError(c, fmt.Errorf("unknown command %q; did you mean %q?", word, near), true)
+		return usageError(c, fmt.Errorf("unknown command %q; did you mean %q?", word, near))
 	}
-	return usageError(c, fmt.Errorf("unknown command %q", word), true)
+	return usageError(c, fmt.Errorf("unknown command %q", word))
 }

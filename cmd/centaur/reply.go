@@ -25,7 +25,7 @@ func replyCommand() *cli.Command {
 			}
 			answer, err := readAnswer(c, strings.Join(words, " ")+c.String("message"))
 			if err != nil {
-				return roles.Decision{}, usageError(c, err, true)
+				return roles.Decision{}, usageError(c, err)
 			}
 			return engine.Reply(id, answer)
 		}),

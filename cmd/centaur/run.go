@@ -25,7 +25,7 @@ func runCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "only", Usage: "work on just the item `ID`; may repeat"},
 			&cli.StringFlag{Name: "from-role", Usage: "start again at `ROLE`: supervisor, human_gate, worker or validator"},
-			&cli.BoolFlag{Name: "force-from-role", Hidden: true},
+			&cli.BoolFlag{Name: "force-from-role", Hidden: true}, // scripts for the Python Centaur pass it
 			allowRootFlag(),
 		}, append(dryRunFlags(), runFlags()...)...),
 		Action: func(c *cli.Context) error {
@@ -50,7 +50,7 @@ func runFlags() []cli.Flag {
 		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run up to `N` tasks at once", DefaultText: "jobs in project.json, or 1"},
 		&cli.StringFlag{Name: "branch", Usage: "switch to the branch `NAME` first, making it if need be"},
 		switchFlag("headless", "never ask; exit 3 when only a person can go on"),
-		&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "accept an agent's plan, and tasks of medium risk"},
+		switchFlag("yes", "accept an agent's plan, and tasks of medium risk", "y"),
 		switchFlag("no-wait", "exit 4 at a usage limit, and do not wait for its reset"),
 		&cli.Float64Flag{Name: "max-cost", Usage: "stop with exit 4 once the run has cost `USD`", DefaultText: "none"},
 		&cli.Int64Flag{Name: "max-tokens", Usage: "stop with exit 4 after `N` tokens", DefaultText: "none"},
@@ -74,10 +74,7 @@ func allowRootFlag() cli.Flag {
 
 // workspaceToRun returns the workspace of a command that takes its folder as the only argument.
 func workspaceToRun(c *cli.Context) (workspace.Workspace, error) {
-	if err := wantArgs(c, 0, 1); err != nil {
-		return workspace.Workspace{}, err
-	}
-	w, err := openWorkspaceAt(c, c.Args().First())
+	w, err := workspaceAfter(c, 0)
 	if err != nil {
 		return w, err
 	}

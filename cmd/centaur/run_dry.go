@@ -30,7 +30,7 @@ func dryRun(c *cli.Context, w workspace.Workspace, options roles.Options) error 
 	case format == "json":
 		_ = c.Set("json", "true") // the flag exists
 	case format != "text" && format != "mermaid":
-		return usageError(c, fmt.Errorf("there is no format %q; name text, mermaid or json", format), true)
+		return usageError(c, fmt.Errorf("there is no format %q; name text, mermaid or json", format))
 	}
 	engine, err := roles.Open(w)
 	if err != nil {

@@ -21,12 +21,12 @@ func searchCommand() *cli.Command {
 		Flags: []cli.Flag{jsonFlag(), countFlag("limit", 10, "print at most `N` files"),
 			&cli.StringSliceFlag{Name: "kind", Usage: "only files of this `KIND`: " + kinds, Action: func(c *cli.Context, given []string) error {
 				if err := index.CheckKinds(knowledge.SplitList(given...)); err != nil {
-					return usageError(c, err, true)
+					return usageError(c, err)
 				}
 				return nil
 			}}},
 		Action: withView(1, math.MaxInt, func(c *cli.Context, view *index.View) error {
-			hits := view.Search(index.Query{Text: strings.Join(c.Args().Slice(), " "), Kinds: knowledge.SplitList(c.StringSlice("kind")...), Limit: c.Int("limit")})
+			hits := view.Search(index.Query{Text: strings.Join(c.Args().Slice(), " "), Kinds: listOf(c, "kind"), Limit: c.Int("limit")})
 			return outputList(c, hits, "No file matches.", func(hit index.Hit) string {
 				return fmt.Sprintf("%s:%d: %s", hit.Path, hit.Line, hit.Snippet)
 			})

@@ -56,7 +56,7 @@ func specAddCommand() *cli.Command {
 				Keywords: listOf(c, "keywords"), Paths: listOf(c, "paths"), Check: c.String("check"),
 			})
 			if err != nil {
-				return usageError(c, err, true)
+				return usageError(c, err)
 			}
 			return output(c, added, func(out io.Writer) { fmt.Fprintf(out, "%s:%d: %s\n", w.Path(added.Path), added.Line, added.Title) })
 		},

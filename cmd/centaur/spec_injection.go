@@ -149,7 +149,7 @@ func injectionBudgetCommand() *cli.Command {
 		Flags:       []cli.Flag{jsonFlag()},
 		Before: func(c *cli.Context) (err error) {
 			if characters, err = strconv.Atoi(c.Args().First()); err != nil || characters < 0 || characters > math.MaxInt32 {
-				return usageError(c, errors.New("the budget is a number of characters, such as 12000"), true)
+				return usageError(c, errors.New("the budget is a number of characters, such as 12000"))
 			}
 			return nil
 		},

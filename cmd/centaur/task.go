@@ -32,7 +32,7 @@ func taskSchemaCommand() *cli.Command {
 			}
 			source := map[string]string{"": contract.Schema, "contract": contract.Schema, "project": workspace.ConfigSchema}[c.Args().First()]
 			if source == "" {
-				return usageError(c, fmt.Errorf("there is no schema %q; name contract or project", c.Args().First()), true)
+				return usageError(c, fmt.Errorf("there is no schema %q; name contract or project", c.Args().First()))
 			}
 			_, err := io.WriteString(c.App.Writer, source)
 			return err

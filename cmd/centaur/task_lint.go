@@ -31,7 +31,7 @@ func taskLintCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			format := strings.ToLower(c.String("format"))
 			if !slices.Contains([]string{"text", "json", "github", "sarif"}, format) {
-				return usageError(c, fmt.Errorf("there is no format %q; name text, json, github or sarif", format), true)
+				return usageError(c, fmt.Errorf("there is no format %q; name text, json, github or sarif", format))
 			}
 			report, err := lintArguments(c)
 			if err == nil {
@@ -84,7 +84,7 @@ func lintTarget(c *cli.Context, path string) (w workspace.Workspace, file string
 	}
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return w, "", usageError(c, fmt.Errorf("there is no file or folder %s", path), true)
+		return w, "", usageError(c, fmt.Errorf("there is no file or folder %s", path))
 	} else if err != nil || info.IsDir() {
 		w, err = workspace.At(path)
 		return w, "", err

@@ -11,14 +11,6 @@ import (
 	"centaur/workspace"
 )
 
-// workspaceAfter opens the workspace for a command that takes so many arguments, and then perhaps a folder.
-func workspaceAfter(c *cli.Context, arguments int) (workspace.Workspace, error) {
-	if err := wantArgs(c, arguments, arguments+1); err != nil {
-		return workspace.Workspace{}, err
-	}
-	return openWorkspaceAt(c, c.Args().Get(arguments))
-}
-
 func taskNewCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "new",

@@ -31,7 +31,7 @@ func verifyCommand() *cli.Command {
 				return err
 			}
 			if c.IsSet("range") && (c.IsSet("base") || c.IsSet("task") || c.IsSet("staged")) {
-				return usageError(c, errors.New("--range finds each commit's base and task itself; leave out --base, --task and --staged"), true)
+				return usageError(c, errors.New("--range finds each commit's base and task itself; leave out --base, --task and --staged"))
 			}
 			result, err := verify(c)
 			if err != nil {

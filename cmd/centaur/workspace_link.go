@@ -34,7 +34,7 @@ func workspaceLinkCommand() *cli.Command {
 			}
 			link, err := knowledge.AddLink(w, workspace.Link{Name: c.String("name"), Path: path, Share: listOf(c, "share")})
 			if err != nil {
-				return usageError(c, err, true)
+				return usageError(c, err)
 			}
 			return output(c, link, func(out io.Writer) { fmt.Fprintf(out, "Linked %s as %s, read-only.\n", link.Path, link.Name) })
 		}),

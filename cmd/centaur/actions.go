@@ -66,21 +66,39 @@ func openWorkspace(c *cli.Context) (workspace.Workspace, error) { return openWor
 
 // openWorkspaceAt is openWorkspace for commands that also take the folder as an argument.
 func openWorkspaceAt(c *cli.Context, argument string) (workspace.Workspace, error) {
-	for _, level := range c.Lineage() {
-		if dir := level.String("workspace"); dir != "" {
-			return workspace.At(dir)
-		}
-	}
-	if argument != "" {
-		return workspace.At(argument)
+	if dir := namedFolder(c, argument); dir != "" {
+		return workspace.At(dir)
 	}
 	return workspace.Find()
+}
+
+// workspaceAfter opens the workspace for a command that takes so many arguments, and then perhaps a folder.
+func workspaceAfter(c *cli.Context, arguments int) (workspace.Workspace, error) {
+	if err := wantArgs(c, arguments, arguments+1); err != nil {
+		return workspace.Workspace{}, err
+	}
+	return openWorkspaceAt(c, c.Args().Get(arguments))
+}
+
+// namedFolder returns the folder that --workspace names, before or after the command, or else the argument.
+func namedFolder(c *cli.Context, argument string) string {
+	for _, level := range c.Lineage() {
+		if dir := level.String("workspace"); dir != "" {
+			return dir
+		}
+	}
+	return argument
 }
 
 // wantArgs fails unless the command has from least to most arguments.
 func wantArgs(c *cli.Context, least, most int) error {
 	if c.NArg() < least || c.NArg() > most {
-		return usageError(c, fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage), true)
+		return wrongArgs(c)
 	}
 	return nil
+}
+
+// wrongArgs is the error that shows which arguments the command takes.
+func wrongArgs(c *cli.Context) error {
+	return usageError(c, fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage))
 }
