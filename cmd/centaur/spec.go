@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -96,12 +95,8 @@ func specLintCommand() *cli.Command {
 		Description: examples("centaur spec lint"),
 		Flags:       []cli.Flag{jsonFlag()},
 		Action: withConfig(0, 0, func(c *cli.Context, w workspace.Workspace, config workspace.Config) error {
-			categories, err := roleCategories(w, config)
-			if err != nil {
-				return err
-			}
-			problems := append(text.Problems{}, knowledge.Lint(w, config, categories)...)
-			err = output(c, problems, func(out io.Writer) {
+			problems := append(text.Problems{}, knowledge.Lint(w, config, roleCategories(prompts.Open(w, config)))...)
+			err := output(c, problems, func(out io.Writer) {
 				printRows(out, problems, "No problems.", func(p text.Problem) []string { return []string{p.Error()} })
 			})
 			if err == nil && problems.Err() != nil {
@@ -112,27 +107,13 @@ func specLintCommand() *cli.Command {
 	}
 }
 
-// roleCategories returns the default categories of the supervisor, of the roles of every chain, and of the project's own roles.
-func roleCategories(w workspace.Workspace, config workspace.Config) (map[string][]string, error) {
-	library, names := prompts.Open(w, config), []string{"supervisor"}
-	chains, err := library.Chains()
-	if err != nil {
-		return nil, err
-	}
-	for _, chain := range chains {
-		for _, step := range chain.Steps {
-			names = slices.Concat(names, step.Roles, step.OnFail)
-		}
-	}
-	files, _ := os.ReadDir(w.Path(workspace.RolesDir)) // there need be none
-	for _, file := range files {
-		names = append(names, strings.TrimSuffix(file.Name(), ".md"))
-	}
+// roleCategories returns the default categories of each role. `task lint` reports a role that cannot be read.
+func roleCategories(library *prompts.Library) map[string][]string {
 	categories := map[string][]string{}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range library.RoleNames() {
 		if role, err := library.Role(name); err == nil {
 			categories[name] = role.Knowledge
 		}
 	}
-	return categories, nil
+	return categories
 }
