@@ -21,7 +21,7 @@ func doctorCommand() *cli.Command {
 		Description: examples("centaur doctor", "centaur doctor --call"),
 		Flags: []cli.Flag{
 			switchFlag("call", "also make one short, paid call to each agent, to test its login"),
-			switchFlag("allow-repo-root", "look even at the root of Centaur's own source"),
+			allowRootFlag(),
 			jsonFlag(),
 		},
 		Action: func(c *cli.Context) error {

@@ -26,7 +26,6 @@ func runCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "only", Usage: "work on just the item `ID`; may repeat"},
 			&cli.StringFlag{Name: "from-role", Usage: "start again at `ROLE`: supervisor, human_gate, worker or validator"},
 			&cli.BoolFlag{Name: "force-from-role", Hidden: true}, // scripts for the Python Centaur pass it
-			allowRootFlag(),
 		}, append(dryRunFlags(), runFlags()...)...),
 		Action: func(c *cli.Context) error {
 			w, err := workspaceToRun(c)
@@ -57,7 +56,7 @@ func runFlags() []cli.Flag {
 		&cli.DurationFlag{Name: "max-time", Usage: "stop with exit 4 after a `TIME` such as 6h", DefaultText: "none"},
 		&cli.IntFlag{Name: "max-tasks", Usage: "stop with exit 4 after landing `N` tasks", DefaultText: "none"},
 		switchFlag("remote", "have the workers that project.json names make the calls and run the checks"),
-		jsonFlag(),
+		allowRootFlag(), jsonFlag(),
 	}
 }
 
@@ -69,7 +68,7 @@ func runOptions(c *cli.Context) roles.Options {
 }
 
 func allowRootFlag() cli.Flag {
-	return switchFlag("allow-repo-root", "run even at the root of Centaur's own source")
+	return switchFlag("allow-repo-root", "work even at the root of Centaur's own source")
 }
 
 // workspaceToRun returns the workspace of a command that takes its folder as the only argument.

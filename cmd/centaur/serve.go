@@ -20,7 +20,7 @@ func serveCommand() *cli.Command {
 		Name:        "serve",
 		Usage:       "watch and steer the work in a browser",
 		Description: "The flags of `run` apply to the runs that you start from the page.\n\n" + examples("centaur serve", "centaur serve --port 0 --jobs 4"),
-		Flags:       append([]cli.Flag{portFlag(3001), allowRootFlag()}, flags...),
+		Flags:       append([]cli.Flag{portFlag(3001)}, flags...),
 		Action: withEngine(0, 0, func(c *cli.Context, engine *roles.Engine) error {
 			if err := refuseOwnRoot(c, engine.W); err != nil {
 				return err
