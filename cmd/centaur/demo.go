@@ -120,7 +120,7 @@ func describeDemo(out io.Writer, stop roles.Stop, status roles.Status, w workspa
 		fmt.Fprintf(out, "  %-26s # %s\n", try[0], try[1])
 	}
 	if _, err := exec.LookPath("centaur"); err != nil {
-		fmt.Fprintln(out, "centaur is not on your PATH yet; in its source folder, run: go install ./cmd/centaur")
+		fmt.Fprintln(out, "centaur is not on your PATH yet; docs/install.md says how to put it there")
 	}
 	fmt.Fprintln(out, "\nnext, in a repository of your own: centaur init")
 }
