@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"centaur/workspace/glob"
 	"centaur/workspace/knowledge"
@@ -27,7 +26,7 @@ func parseDocument(file, src string) *Facts {
 			from = r.declare(Symbol{Name: e.Title, Kind: string(e.Kind), Line: e.Line, End: e.EndLine})
 		}
 		for _, name := range append([]string{e.ID, e.Title}, e.Aliases...) {
-			r.Names = append(r.Names, Name{from, slug(name)})
+			r.Names = append(r.Names, Name{from, knowledge.Slug(name)})
 		}
 		r.Tags = slices.Concat(r.Tags, e.Keywords, e.Aliases)
 		for _, link := range e.Links() {
@@ -58,11 +57,6 @@ func sections(src string) (found []Symbol) {
 	return found
 }
 
-// slug is the same for names that differ only in case and punctuation.
-func slug(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "-")
-}
-
 // page returns the node that stands for a whole file: its entry, if it is one.
 func (g *Graph) page(file int) id {
 	if kind := knowledge.KindOf(g.Paths[file]); (kind == knowledge.KindKnowhow || kind == knowledge.KindIssue) && isMarkdown(g.Paths[file]) && len(g.Facts(file).Symbols) == 1 {
@@ -73,7 +67,7 @@ func (g *Graph) page(file int) id {
 
 // entries returns the entries and pages that have an id, a title or an alias.
 func (g *Graph) entries(name string) (found []id) {
-	name = slug(name)
+	name = knowledge.Slug(name)
 	for _, file := range g.having(keyEntry + name) {
 		for _, n := range g.Facts(file).Names {
 			if at := (id{file, n.Symbol}); n.Slug == name && !slices.Contains(found, at) {
@@ -89,9 +83,8 @@ func (g *Graph) appendLinks(edges []Edge, file int, link Link) []Edge {
 	var files []int
 	switch knowledge.Target(link.To) {
 	case knowledge.ToEntry:
-		name, _, _ := strings.Cut(strings.ReplaceAll(link.Target, "|", "#"), "#")
-		if found = g.entries(name); found == nil {
-			files = g.filesNamed(name + ".md")
+		if found = g.entries(link.Target); found == nil {
+			files = g.filesNamed(link.Target + ".md")
 		}
 	case knowledge.ToSymbol:
 		found = g.findSymbol(link.Target)

@@ -138,8 +138,8 @@ func isMarkdown(file string) bool { return strings.EqualFold(path.Ext(file), ".m
 
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
-// slug reduces a name to its words, in lower case and joined by hyphens.
-func slug(name string) string {
+// Slug reduces a name to its words, in lower case and joined by hyphens.
+func Slug(name string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) && r != '+' && r != '#'
 	}), "-")
@@ -153,7 +153,7 @@ func gist(sentence string) string {
 	if strings.Contains(sentence, ":") {
 		sentence = lineNumbers().ReplaceAllString(sentence, "$1")
 	}
-	return slug(sentence)
+	return Slug(sentence)
 }
 
 func lower(words []string) []string {

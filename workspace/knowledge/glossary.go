@@ -54,7 +54,7 @@ func (p *page) term(name string, lines []line) Entry {
 		}
 	}
 	e := p.entry(KindTerm, f, lines)
-	e.ID, e.EndLine = slug(name), end
+	e.ID, e.EndLine = Slug(name), end
 	return e
 }
 
@@ -124,14 +124,14 @@ var errTerm = errors.New("cannot add the term")
 // AddTerm appends a term to the glossary, unless one of its names is taken.
 func AddTerm(w workspace.Workspace, t Term) (added Entry, err error) {
 	t.Name = strings.Join(strings.Fields(text.Plain(t.Name)), " ")
-	if slug(t.Name) == "" || strings.TrimSpace(t.Definition) == "" {
+	if Slug(t.Name) == "" || strings.TrimSpace(t.Definition) == "" {
 		return added, fmt.Errorf("%w %q: it needs a name and a definition", errTerm, t.Name)
 	}
 	err = edit(w, GlossaryFile, func(src string) (string, error) {
 		known, _ := Parse(GlossaryFile, src)
 		for _, name := range append([]string{t.Name}, t.Aliases...) {
 			for _, e := range known {
-				if slices.ContainsFunc(e.names(), func(taken string) bool { return slug(taken) == slug(name) }) {
+				if slices.ContainsFunc(e.names(), func(taken string) bool { return Slug(taken) == Slug(name) }) {
 					return "", fmt.Errorf("%w %q: %q already names %q; edit %s:%d", errTerm, t.Name, name, e.Title, GlossaryFile, e.Line)
 				}
 			}

@@ -59,7 +59,7 @@ func issueOf(e Entry) Issue {
 }
 
 func statusOf(word string) string {
-	switch slug(word) {
+	switch Slug(word) {
 	case Closed, "done", "fixed", "resolved", "completed":
 		return Closed
 	case Dismissed, "wontfix", "deferred":

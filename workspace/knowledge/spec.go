@@ -35,7 +35,7 @@ func UserFolder() (workspace.Workspace, error) {
 // and returns it as it now stands there. Adding the same again changes nothing.
 func AddSpec(w workspace.Workspace, spec Entry) (added Entry, err error) {
 	spec.Category, spec.Title = strings.ToLower(spec.Category), strings.Join(strings.Fields(spec.Title), " ")
-	if spec.Category == "" || strings.ReplaceAll(spec.Category, "_", "-") != slug(spec.Category) {
+	if spec.Category == "" || strings.ReplaceAll(spec.Category, "_", "-") != Slug(spec.Category) {
 		return added, fmt.Errorf("%q cannot be a category; use one word, such as coding, test, arch or review", spec.Category)
 	} else if spec.Title == "" {
 		return added, errors.New("a spec needs a title")

@@ -125,7 +125,7 @@ func (p *page) spec(f fields, body []line) Entry {
 		opening, _, _ := strings.Cut(e.Text, "\n")
 		e.Title = cmp.Or(text.Line(opening, 60), stem(p.file))
 	}
-	e.ID = cmp.Or(f["id"], slug(e.Title), stem(p.file))
+	e.ID = cmp.Or(f["id"], Slug(e.Title), stem(p.file))
 	return e
 }
 

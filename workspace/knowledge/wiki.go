@@ -80,7 +80,7 @@ func (k *Wiki) index() {
 	}
 }
 
-func nameKey(name string) string { return slug(strings.TrimSuffix(name, ".md")) }
+func nameKey(name string) string { return Slug(strings.TrimSuffix(name, ".md")) }
 
 // named returns the entries that answer to a name.
 func (k *Wiki) named(name string) []int {
