@@ -8,7 +8,7 @@ import (
 
 func commands() []*cli.Command {
 	return slices.Concat(
-		group("Starting",
+		group("1. Starting",
 			demoCommand(),
 			initCommand(),
 			installCommand(),
@@ -18,14 +18,14 @@ func commands() []*cli.Command {
 			workspaceCommand(),
 			completionCommand(),
 		),
-		group("Working",
+		group("2. Working",
 			runCommand(),
 			planCommand(),
 			doCommand(),
 			delegateCommand(),
 			importCommand(),
 		),
-		group("Deciding",
+		group("3. Deciding",
 			approveCommand(),
 			rejectCommand(),
 			retryCommand(),
@@ -34,7 +34,7 @@ func commands() []*cli.Command {
 			replyCommand(),
 			tellCommand(),
 		),
-		group("Looking",
+		group("4. Looking",
 			statusCommand(),
 			showCommand(),
 			promptCommand(),
@@ -43,11 +43,11 @@ func commands() []*cli.Command {
 			auditCommand(),
 			serveCommand(),
 		),
-		group("Contracts",
+		group("5. Contracts",
 			taskCommand(),
 			verifyCommand(),
 		),
-		group("Knowledge",
+		group("6. Knowledge",
 			indexCommand(),
 			searchCommand(),
 			kgCommand(),
@@ -62,6 +62,7 @@ func commands() []*cli.Command {
 	)
 }
 
+// group puts commands under a heading of the help. The headings are numbered because the help sorts them.
 func group(category string, commands ...*cli.Command) []*cli.Command {
 	for _, command := range commands {
 		command.Category = category

@@ -60,6 +60,7 @@ func newApp() *cli.App {
 	app := &cli.App{
 		Name:                      "centaur",
 		Usage:                     "run coding agents on a Markdown plan, and land only what passed",
+		Description:               examples("centaur demo", "centaur init && centaur run", "centaur run --help"),
 		Version:                   version(),
 		Flags:                     []cli.Flag{workspaceFlag()},
 		Commands:                  commands(),
