@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,6 +42,64 @@ func TestDocs(t *testing.T) {
 	params := scriptParams(t, scripts)
 	params.Cmds["page"] = cmdPage
 	testscript.Run(t, params)
+}
+
+// TestLinks follows each relative link in the pages to its file, and to its heading there.
+func TestLinks(t *testing.T) {
+	for _, pattern := range []string{"*.md", "docs/*.md", "examples/README.md"} {
+		pages, _ := filepath.Glob("../../" + pattern)
+		for _, page := range pages {
+			links, _ := outline(t, page)
+			for _, link := range links {
+				if link.IsAbs() {
+					continue
+				}
+				target := page
+				if link.Path != "" {
+					target = filepath.Join(filepath.Dir(page), link.Path)
+				}
+				if _, err := os.Stat(target); err != nil {
+					t.Errorf("%s links to %s: %v", page, link, err)
+				} else if link.Fragment != "" {
+					if _, anchors := outline(t, target); !slices.Contains(anchors, link.Fragment) {
+						t.Errorf("%s links to %s, but the headings there are %v", page, link, anchors)
+					}
+				}
+			}
+		}
+	}
+}
+
+// outline returns a page's links and images, and the anchors that a forge gives its headings.
+func outline(t *testing.T, page string) (links []*url.URL, anchors []string) {
+	src, err := os.ReadFile(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	punctuation := regexp.MustCompile(`[^\pL\pN_ -]`)
+	err = ast.Walk(goldmark.DefaultParser().Parse(mdtext.NewReader(src)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		var destination []byte
+		switch node := node.(type) {
+		case *ast.Link:
+			destination = node.Destination
+		case *ast.Image:
+			destination = node.Destination
+		case *ast.Heading:
+			if title := strings.ToLower(string(node.Lines().Value(src))); entering {
+				anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(title, ""), " ", "-"))
+			}
+		}
+		if destination == nil || !entering {
+			return ast.WalkContinue, nil
+		}
+		link, err := url.Parse(string(destination))
+		links = append(links, link)
+		return ast.WalkContinue, err
+	})
+	if err != nil {
+		t.Fatalf("%s: %v", page, err)
+	}
+	return links, anchors
 }
 
 // A docStep is a file to write, or a command and the lines that it prints.
