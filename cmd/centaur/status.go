@@ -58,7 +58,7 @@ func describeStatus(out io.Writer, s roles.Status) {
 		fmt.Fprintf(out, "first pass %d%% (%d of %d), retries %d; %s\n", 100*s.FirstPass/s.Landed, s.FirstPass, s.Landed, s.Retries, s.Usage)
 	}
 	printRows(out, slices.Sorted(maps.Keys(s.Roles)), "", func(role string) []string {
-		return []string{"", role, s.Roles[role].Took.Round(time.Second).String(), s.Roles[role].Usage.String()}
+		return []string{"", role, s.Roles[role].Took.Round(time.Second).String(), fmt.Sprint(s.Roles[role].Usage)}
 	})
 	fmt.Fprintf(out, "next: %s\n", s.Next)
 }
