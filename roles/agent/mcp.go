@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"centaur/workspace"
 )
 
 // mcpName is what an attached MCP server is called.
@@ -26,19 +28,12 @@ func withServer[Server any](settings, key string, server Server) (string, error)
 	if strings.TrimSpace(settings) == "" {
 		settings = "{}"
 	}
-	value, err := hujson.Parse([]byte(settings))
+	edited, err := workspace.EditJSON(settings, server, key, mcpName)
 	if err != nil {
 		return "", err
 	}
-	path, added := "/"+key+"/"+mcpName, encode(server)
-	if value.Find("/"+key) == nil {
-		path, added = "/"+key, encode(map[string]Server{mcpName: server})
-	}
-	if err := value.Patch([]byte(`[{"op":"add","path":` + encode(path) + `,"value":` + added + "}]")); err != nil {
-		return "", err
-	}
-	value.Minimize()
-	return value.String(), nil
+	plain, err := hujson.Minimize([]byte(edited))
+	return string(plain), err
 }
 
 // encode returns the JSON of a value that is made of strings, and so cannot fail to have one.
