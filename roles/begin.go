@@ -95,6 +95,9 @@ func (r *run) checkOptions(d *desk) error {
 	}
 	r.replan = r.FromRole == "supervisor"
 	if len(d.plan.Items) == 0 && !d.hand && d.proposal() == "" && d.taskFile.Empty() && d.plan.Problems.Err() == nil {
+		if _, err := text.ReadOptional(d.w.Path(workspace.ProposalFile)); err != nil {
+			return specError{err}
+		}
 		return fmt.Errorf("there is nothing to do in %s: write items in PLAN.md (- [ ] what to do), a task in TASK.md or a goal in PROPOSAL.md\nnext: centaur plan \"what you want\"", d.w.Dir)
 	}
 	return nil
