@@ -30,12 +30,12 @@ func (o *round) free(aside bool) int {
 		n = 1 - o.count(Land)
 	}
 	for id, e := range o.busy {
-		if e.step != Land && o.aside(o.desk.plan.Item(id)) == aside {
+		if e.step != Land && o.aside(o.plan.Item(id)) == aside {
 			n--
 		}
 	}
 	for id, p := range o.tasks {
-		if p.Question != nil && p.Question.Kind == workspace.AskManual && o.aside(o.desk.plan.Item(id)) == aside && o.chosen(o.desk, id) && o.live(id) {
+		if p.Question != nil && p.Question.Kind == workspace.AskManual && o.aside(o.plan.Item(id)) == aside && o.chosen(o.desk, id) && o.live(id) {
 			n--
 		}
 	}

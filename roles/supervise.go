@@ -52,7 +52,7 @@ func (d *desk) planningTurn(wanted func(*plan.Item) bool, jobs int) (job, turn, 
 
 // needsPlanning reports whether the supervisor has anything to decide about the whole plan.
 func (o *round) needsPlanning() bool {
-	return o.replan || o.tasks[planningID].Draft != nil || unwritten(o.desk.plan) && !o.hand && o.proposal() != "" && len(o.Only) == 0 ||
+	return o.replan || o.tasks[planningID].Draft != nil || unwritten(o.plan) && !o.hand && o.proposal() != "" && len(o.Only) == 0 ||
 		slices.ContainsFunc(o.order(), func(item *plan.Item) bool { return o.wanted(item) && o.unplanned(item) })
 }
 
