@@ -166,8 +166,8 @@ func FuzzLint(f *testing.F) {
 			}
 		}
 		var shown strings.Builder
-		if report.WriteText(&shown); shown.String() != text.Plain(shown.String()) {
-			t.Errorf("a terminal would act on %q", &shown)
+		if report.WriteText(&shown); strings.Count(shown.String(), "\n") > 3*len(report.Findings)+1 {
+			t.Errorf("a problem takes more than its three lines in %q", &shown)
 		}
 	})
 }
