@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +18,11 @@ func checkPaths(p *pass) {
 		if fault := faultOf(pattern.text); fault != "" {
 			p.errorf("path", pattern.at, "%q %s", pattern.text, fault)
 		} else if pattern.at[0] == "allowed_delta" && workspace.IsControl(glob.Clean(pattern.text)) {
-			p.warnf("path", pattern.at, "%q is a control file, and a worker's edits to those are discarded", pattern.text)
+			report := p.errorf // or the task would be ticked without the edit that it asks for
+			if name := glob.Clean(pattern.text); name == workspace.PlanFile || name == workspace.TaskFile || p.task.Chain != "" && slices.Contains(workspace.Notes, name) {
+				report = p.warnf // the engine, or perhaps a role of the chain, writes it
+			}
+			report("path", pattern.at, "%q is a control file, and a worker's edits to those are discarded; take it out of the scope", pattern.text)
 		}
 	}
 	for i, check := range p.task.Checks {
