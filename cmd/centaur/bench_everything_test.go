@@ -97,7 +97,7 @@ func BenchmarkEverything(b *testing.B) {
 
 // grown returns the workspace of TestSurface with a history, code and knowledge of a size.
 func grown(b *testing.B, s size) *trial {
-	tr := built(b, "{}", map[string]string{"app/PLAN.md": strings.ReplaceAll(strands(1, s.tasks), "T", "H")})
+	tr := built(b, map[string]string{"app/PLAN.md": strings.ReplaceAll(strands(1, s.tasks), "T", "H")})
 	tr.centaur("run")
 
 	files := map[string]string{}

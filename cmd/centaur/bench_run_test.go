@@ -13,8 +13,8 @@ import (
 // The benchmarks time whole processes of the program as it is installed. docs/performance.md has the command.
 
 // built returns a trial that runs a plain build of the program, without the test binary's start-up.
-func built(b *testing.B, more string, files map[string]string) *trial {
-	tr := newTrial(b, more, files)
+func built(b *testing.B, files map[string]string) *trial {
+	tr := newTrial(b, "{}", files)
 	tr.program = filepath.Join(b.TempDir(), "centaur")
 	if out, err := exec.Command("go", "build", "-o", tr.program, ".").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
@@ -53,7 +53,7 @@ func BenchmarkTask(b *testing.B) {
 		tasks int
 	}{{"12-files", false, 210}, {"go-tree", true, 30}} {
 		b.Run(size.name+"/centaur", func(b *testing.B) {
-			tr := built(b, "{}", map[string]string{"app/PLAN.md": strands(1, size.tasks)}).withCode(size.large)
+			tr := built(b, map[string]string{"app/PLAN.md": strands(1, size.tasks)}).withCode(size.large)
 			tr.centaur("run")
 			var landed []time.Time
 			for _, event := range tr.events() {
@@ -81,7 +81,7 @@ func reportPace(b *testing.B, ends []time.Time) {
 func BenchmarkPlan(b *testing.B) {
 	for _, plan := range []struct{ strands, length, jobs int }{{6, 4, 6}, {1, 12, 2}, {32, 2, 32}} {
 		b.Run(fmt.Sprintf("%dx%d-jobs-%d/centaur", plan.strands, plan.length, plan.jobs), func(b *testing.B) {
-			tr := built(b, "{}", map[string]string{
+			tr := built(b, map[string]string{
 				"app/PLAN.md":     strands(plan.strands, plan.length),
 				"agent/worker":    "sleep 1; echo part >$CENTAUR_TASK.txt; finish",
 				"agent/validator": "sleep 1; verdict pass",
@@ -99,7 +99,7 @@ func BenchmarkPlan(b *testing.B) {
 
 // BenchmarkFlood reports the memory that an agent's 200 MB of output costs.
 func BenchmarkFlood(b *testing.B) {
-	tr := built(b, "{}", map[string]string{
+	tr := built(b, map[string]string{
 		"app/PLAN.md":  strands(1, 1),
 		"agent/worker": "yes 'a line of output' | head -c 200000000; echo; echo part >T1.txt; finish",
 	})
