@@ -9,6 +9,7 @@ import (
 
 	"centaur/roles/machine"
 	"centaur/workspace"
+	"centaur/workspace/parallel"
 )
 
 // An Audit says whether the record is as it was written.
@@ -34,16 +35,16 @@ func (e *Engine) Audit() (audit Audit, err error) {
 	if err != nil {
 		return audit, err
 	}
-	faults := map[string]*workspace.Fault{} // by evidence; nil for what is intact
-	fault, err := e.W.AuditEvents(func(event workspace.Event) {
+	kept := map[string]workspace.Event{} // by evidence
+	audit.Fault, err = e.W.AuditEvents(func(event workspace.Event) {
 		audit.Records, audit.Head = event.Seq, event.Hash
 		trail.visit(event)
 		if event.Evidence != nil {
-			faults[event.Evidence.ID] = e.auditEvidence(event)
+			kept[event.Evidence.ID] = workspace.Event{Seq: event.Seq, Task: event.Task, Evidence: event.Evidence}
 		}
 		for _, id := range event.Pruned {
-			if _, recorded := faults[id]; recorded {
-				delete(faults, id)
+			if _, recorded := kept[id]; recorded {
+				delete(kept, id)
 				audit.Pruned++
 			}
 		}
@@ -51,10 +52,10 @@ func (e *Engine) Audit() (audit Audit, err error) {
 	if err != nil {
 		return audit, err
 	}
-	audit.Fault, audit.Logs = fault, len(faults)
-	for _, other := range faults {
-		if other != nil && (audit.Fault == nil || other.Record < audit.Fault.Record) {
-			audit.Fault = other
+	audit.Logs = len(kept)
+	for fault := range parallel.Map(maps.Values(kept), e.auditEvidence) {
+		if fault != nil && (audit.Fault == nil || fault.Record < audit.Fault.Record) {
+			audit.Fault = fault
 		}
 	}
 	if audit.Fault == nil {

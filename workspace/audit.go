@@ -33,11 +33,11 @@ func (f Fault) String() string {
 func (w Workspace) AuditEvents(visit func(Event)) (fault *Fault, err error) {
 	saved, checkpointed := w.Checkpoint()
 	s, number := newState(), 0
-	for line, err := range w.Lines(0) {
-		if err != nil {
-			return nil, err
+	for r := range w.records() {
+		if r.err != nil {
+			return nil, r.err
 		}
-		event, intact := line.Event()
+		line, event, intact := r.line, r.event, r.intact
 		if number++; intact {
 			visit(event)
 		}

@@ -12,6 +12,8 @@ import (
 	"iter"
 	"os"
 	"slices"
+
+	"centaur/workspace/parallel"
 )
 
 // A line of events.jsonl ends with the SHA-256 of all that stands before that field,
@@ -91,10 +93,28 @@ func (w Workspace) lines(offset int64, mark []byte) iter.Seq2[Line, error] {
 // Events yields the events that are as they were written, from the first.
 func (w Workspace) Events() iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		for line, err := range w.Lines(0) {
-			if event, intact := line.Event(); (intact || err != nil) && !yield(event, err) {
+		for r := range w.records() {
+			if (r.intact || r.err != nil) && !yield(r.event, r.err) {
 				return
 			}
 		}
 	}
+}
+
+// A record is a line and its event, or else the error that ended the reading.
+type record struct {
+	line   Line
+	event  Event
+	intact bool
+	err    error
+}
+
+func (w Workspace) records() iter.Seq[record] {
+	undecoded := func(yield func(record) bool) {
+		w.Lines(0)(func(line Line, err error) bool { return yield(record{line: line, err: err}) })
+	}
+	return parallel.Map(undecoded, func(r record) record {
+		r.event, r.intact = r.line.Event()
+		return r
+	})
 }

@@ -13,13 +13,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"centaur/prompts"
 	"centaur/workspace"
+	"centaur/workspace/parallel"
 	"centaur/workspace/schema"
 	"centaur/workspace/text"
 )
@@ -75,7 +75,7 @@ func places(w workspace.Workspace) []string {
 	return dirs
 }
 
-func scanSkills(w workspace.Workspace) ([]Skill, text.Problems) {
+func scanSkills(w workspace.Workspace) (skills []Skill, problems text.Problems) {
 	var paths []string
 	for _, place := range places(w) {
 		for _, folder := range []string{".claude/skills", ".agents/skills"} {
@@ -85,20 +85,24 @@ func scanSkills(w workspace.Workspace) ([]Skill, text.Problems) {
 			}
 		}
 	}
-	skills, problems := make([]Skill, len(paths)), make([]text.Problems, len(paths))
-	var readers sync.WaitGroup
-	for first, step := 0, min(len(paths), runtime.GOMAXPROCS(0)); first < step; first++ {
-		readers.Go(func() {
-			top := make([]byte, maxTop)
-			for i := first; i < len(paths); i += step {
-				if isFile(paths[i]) {
-					skills[i], problems[i] = readSkill(paths[i], top)
-				}
-			}
-		})
+	type reading struct {
+		skill    Skill
+		problems text.Problems
 	}
-	readers.Wait()
-	return firstOfEachName(slices.DeleteFunc(skills, func(s Skill) bool { return s.Path == "" })), slices.Concat(problems...)
+	buffers := sync.Pool{New: func() any { return new([maxTop]byte) }}
+	for r := range parallel.Map(slices.Values(paths), func(path string) (r reading) {
+		top := buffers.Get().(*[maxTop]byte)
+		defer buffers.Put(top)
+		if isFile(path) {
+			r.skill, r.problems = readSkill(path, top[:])
+		}
+		return r
+	}) {
+		if problems = append(problems, r.problems...); r.skill.Path != "" {
+			skills = append(skills, r.skill)
+		}
+	}
+	return firstOfEachName(skills), problems
 }
 
 func readSkill(path string, top []byte) (Skill, text.Problems) {

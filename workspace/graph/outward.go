@@ -5,6 +5,9 @@ import (
 	"iter"
 	"path"
 	"slices"
+	"sync"
+
+	"centaur/workspace/parallel"
 )
 
 // maxGuesses is the most declarations that a call may be guessed to reach. A commoner name says nothing.
@@ -33,23 +36,36 @@ func (g *Graph) From(n Node) []Edge {
 // All yields every edge of the graph, file by file.
 func (g *Graph) All() iter.Seq[Edge] {
 	return func(yield func(Edge) bool) {
-		for file := range g.Paths {
-			edges := g.From(g.File(file))
+		graphs := sync.Pool{New: func() any { return New(g.Files) }}
+		files := func(yield func(int) bool) {
+			for file := 0; file < len(g.Paths) && yield(file); file++ {
+			}
+		}
+		for edges := range parallel.Map(files, func(file int) []Edge {
+			own := graphs.Get().(*Graph)
+			defer graphs.Put(own)
+			return own.allOf(file)
+		}) {
 			for _, e := range edges {
-				if e.Kind == Calls && e.From.IsTest() && !e.To.IsTest() {
-					edges = append(edges, Edge{Kind: Tests, From: g.File(file), To: g.File(e.To.id.file), Guess: e.Guess})
-				}
-			}
-			for _, symbol := range g.Symbols(file) {
-				edges = append(edges, Edge{Kind: Declares, From: g.File(file), To: symbol})
-			}
-			for _, e := range distinct(edges) {
 				if !yield(e) {
 					return
 				}
 			}
 		}
 	}
+}
+
+func (g *Graph) allOf(file int) []Edge {
+	edges := g.From(g.File(file))
+	for _, e := range edges {
+		if e.Kind == Calls && e.From.IsTest() && !e.To.IsTest() {
+			edges = append(edges, Edge{Kind: Tests, From: g.File(file), To: g.File(e.To.id.file), Guess: e.Guess})
+		}
+	}
+	for _, symbol := range g.Symbols(file) {
+		edges = append(edges, Edge{Kind: Declares, From: g.File(file), To: symbol})
+	}
+	return distinct(edges)
 }
 
 // ImportsOf returns the edges from a file to the files and packages of the tree that it imports.

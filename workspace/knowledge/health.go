@@ -23,9 +23,8 @@ type Health struct {
 
 // Health judges every link.
 func (k *Wiki) Health() (Health, error) {
-	links, linked := make([][]Link, len(k.Entries)), make([]bool, len(k.Entries))
+	links, linked := k.links(), make([]bool, len(k.Entries))
 	for i := range k.Entries {
-		links[i] = k.Entries[i].Links()
 		for _, link := range links[i] {
 			for _, target := range k.targets(&k.Entries[i], link) {
 				if target != i {

@@ -7,12 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"centaur/workspace"
+	"centaur/workspace/parallel"
 	"centaur/workspace/text"
 )
 
@@ -69,23 +69,13 @@ func (s *store) read(kind Kind) []Entry {
 		if !slices.Contains(o.kinds, kind) {
 			continue
 		}
-		files := o.files(kind)
-		entries, problems := make([][]Entry, len(files)), make([]text.Problems, len(files))
-		var group sync.WaitGroup
-		workers := min(len(files), runtime.GOMAXPROCS(0))
-		for worker := range workers {
-			group.Go(func() {
-				for i := worker; i < len(files); i += workers {
-					entries[i], problems[i] = o.parse(kind, files[i])
-				}
-			})
+		for r := range parallel.Map(slices.Values(o.files(kind)), func(f file) reading { return o.parse(kind, f) }) {
+			for _, p := range r.problems {
+				p.File, p.Warning = where(o.name, p.File), kind != KindSpec || o.linked()
+				s.problems = append(s.problems, p)
+			}
+			all = append(all, r.entries)
 		}
-		group.Wait()
-		for _, p := range slices.Concat(problems...) {
-			p.File, p.Warning = where(o.name, p.File), kind != KindSpec || o.linked()
-			s.problems = append(s.problems, p)
-		}
-		all = append(all, entries...)
 	}
 	return slices.Concat(all...)
 }
@@ -169,13 +159,27 @@ func (o origin) shares(name string) bool {
 	return slices.Contains(o.kinds, KindOf(name)) || slices.Contains(o.kinds, KindOf(name+"/"))
 }
 
-func (o origin) parse(kind Kind, f file) ([]Entry, text.Problems) {
+// A reading is what a file's text holds. It is shared, so nobody changes it.
+type reading struct {
+	src      string
+	entries  []Entry
+	problems text.Problems
+}
+
+// readings holds the last reading of each file, which serves for as long as its text stays the same.
+var readings sync.Map
+
+func (o origin) parse(kind Kind, f file) reading {
 	src, err := f.read()
 	if err != nil {
 		p := text.Problem{Line: 1, Col: 1, Rule: "file", Message: "cannot read the file: " + err.Error()}
 		errors.As(err, &p)
 		p.File = f.path
-		return nil, text.Problems{p}
+		return reading{problems: text.Problems{p}}
+	}
+	key := [...]string{o.name, o.dir, string(kind), f.path}
+	if last, known := readings.Load(key); known && last.(reading).src == src {
+		return last.(reading)
 	}
 	entries, problems := parseAs(kind, f.path, src)
 	for i := range entries {
@@ -183,7 +187,8 @@ func (o origin) parse(kind Kind, f file) ([]Entry, text.Problems) {
 			entries[i].Check = "" // it was written for another repository, and a link grants no right to run commands
 		}
 	}
-	return entries, problems
+	readings.Store(key, reading{src, entries, problems})
+	return reading{src, entries, problems}
 }
 
 // document reads a file that project.json names: a path within the workspace, knowhow/NAME,
@@ -200,11 +205,11 @@ func (s *store) document(name string) (Entry, error) {
 	if f.err != nil {
 		return Entry{}, f.err
 	}
-	entries, problems := o.parse(KindDoc, f)
-	if entries == nil {
-		return Entry{}, errors.New(problems[0].Message)
+	r := o.parse(KindDoc, f)
+	if r.entries == nil {
+		return Entry{}, errors.New(r.problems[0].Message)
 	}
-	return entries[0], nil
+	return r.entries[0], nil
 }
 
 // locate returns the origin that a document's name points into, and the path within it.

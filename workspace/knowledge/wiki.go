@@ -9,6 +9,7 @@ import (
 	"centaur/workspace"
 	"centaur/workspace/git"
 	"centaur/workspace/glob"
+	"centaur/workspace/parallel"
 	"centaur/workspace/search"
 	"centaur/workspace/text"
 )
@@ -50,11 +51,11 @@ func OpenWiki(w workspace.Workspace, config workspace.Config, repo *git.Repo, sk
 	for _, kind := range []Kind{KindSpec, KindKnowhow, KindTerm, KindLesson, KindIssue} {
 		k.Entries = append(k.Entries, s.read(kind)...)
 	}
-	for _, name := range k.files {
-		if isMarkdown(name) && KindOf(name) == KindDoc && !slices.Contains(skip, path.Dir(name)) {
-			entries, _ := own(w).parse(KindDoc, own(w).resolve(name))
-			k.Entries = append(k.Entries, entries...)
-		}
+	documents := slices.DeleteFunc(slices.Clone(k.files), func(name string) bool {
+		return !isMarkdown(name) || KindOf(name) != KindDoc || slices.Contains(skip, path.Dir(name))
+	})
+	for r := range parallel.Map(slices.Values(documents), func(name string) reading { return own(w).parse(KindDoc, own(w).resolve(name)) }) {
+		k.Entries = append(k.Entries, r.entries...)
 	}
 	k.problems = s.problems
 	k.index()
@@ -92,6 +93,11 @@ func (k *Wiki) named(name string) []int {
 	return nil
 }
 
+// links returns those of each entry.
+func (k *Wiki) links() [][]Link {
+	return slices.Collect(parallel.Map(slices.Values(k.Entries), Entry.Links))
+}
+
 // targets returns the entries that a link leads to.
 func (k *Wiki) targets(from *Entry, link Link) []int {
 	switch link.To {
@@ -126,9 +132,9 @@ func (k *Wiki) Backlinks(name string) ([]Reference, error) {
 		wanted = inFile
 	}
 	found := []Reference{}
-	for i := range k.Entries {
+	for i, links := range k.links() {
 		e := &k.Entries[i]
-		for _, link := range e.Links() {
+		for _, link := range links {
 			toEntry := slices.ContainsFunc(k.targets(e, link), func(target int) bool { return target != i && slices.Contains(wanted, target) })
 			if toEntry || wanted == nil && e.Origin == "" && (link.Target == name || link.To != ToEntry && names(link.Target, file)) {
 				found = append(found, e.reference(link))
