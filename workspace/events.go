@@ -13,6 +13,8 @@ import (
 	"os"
 	"slices"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"centaur/workspace/parallel"
 )
 
@@ -42,11 +44,15 @@ type Line []byte
 
 // Event decodes the line, and reports whether it is as it was written.
 func (l Line) Event() (e Event, intact bool) {
-	if json.Unmarshal(l, &e) != nil {
+	end := len(l) - len(closing("")) - 2*sha256.Size
+	if end < 0 || string(l[end:]) != closing(digest(l[:end])) {
 		return Event{}, false
 	}
-	body, closed := bytes.CutSuffix(l, []byte(closing(e.Hash)))
-	return e, closed && digest(body) == e.Hash
+	// This decoder is twice as fast as the standard one, and does not bound nesting. So it sees only what was sealed.
+	if fastjson.Unmarshal(l, &e) != nil {
+		return Event{}, false
+	}
+	return e, true
 }
 
 // Lines yields the whole lines of events.jsonl from an offset on. A torn last line is left out.

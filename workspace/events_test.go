@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"testing"
 )
 
@@ -21,6 +22,10 @@ func FuzzEvents(f *testing.F) {
 		read, intact := Line(line).Event()
 		if !intact || bytes.Count(line, []byte("\n")) != 1 {
 			t.Fatalf("%q is not read as one intact event", line)
+		}
+		var standard Event
+		if err := json.Unmarshal(line, &standard); err != nil || !reflect.DeepEqual(read, standard) {
+			t.Fatalf("%q is read as %+v, and by the standard decoder as %+v (%v)", line, read, standard, err)
 		}
 		s := newState()
 		s.apply(read)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"centaur/workspace"
 )
 
 // The benchmarks time whole processes of the program as it is installed. docs/performance.md has the command.
@@ -105,6 +108,31 @@ func BenchmarkFlood(b *testing.B) {
 	})
 	b.ResetTimer()
 	b.ReportMetric(tr.peakMemory("run"), "MB")
+}
+
+// BenchmarkLongLog times status, and a run that finds all done, after few events and after many.
+func BenchmarkLongLog(b *testing.B) {
+	for _, events := range []int{100, 100_000} {
+		tr := built(b, map[string]string{"app/PLAN.md": strands(1, 3)})
+		tr.centaur("run")
+		journal, err := workspace.Workspace{Dir: tr.dir}.Journal()
+		tr.check(err)
+		_, err = journal.Append(func(*workspace.State) ([]workspace.Event, error) {
+			return slices.Repeat([]workspace.Event{{Kind: "warning", Text: strings.Repeat("Some words. ", 60)}}, events), nil
+		})
+		tr.check(cmp.Or(err, journal.Save()))
+		for _, command := range []string{"status", "run"} {
+			b.Run(fmt.Sprintf("%s-%d", command, events), func(b *testing.B) {
+				var instants []time.Time
+				for range 22 {
+					tr.centaur(command)
+					instants = append(instants, time.Now())
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(pace(instants), "ms")
+			})
+		}
+	}
 }
 
 // peakMemory runs the program, and returns in MB the most memory that it, or any one child, held.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"centaur/workspace/parallel"
 	"centaur/workspace/text"
 )
 
@@ -27,9 +28,12 @@ type Merged struct {
 // where the person has changed the same thing, the person's edit stands. Open items without
 // an id get one, from nextID on.
 func Merge(base, theirs, ours string, nextID int) Merged {
-	m := merger{base: Parse(base), theirs: Parse(theirs), ids: map[*Item]string{}}
-	labelled, next := Parse(ours).AssignIDs(nextID)
-	m.ours, m.unusedFrom, m.next = Parse(labelled), nextID, next
+	parsed := slices.Collect(parallel.Map(slices.Values([]string{base, theirs, ours}), Parse))
+	m := merger{base: parsed[0], theirs: parsed[1], ours: parsed[2], ids: map[*Item]string{}, unusedFrom: nextID}
+	var labelled string
+	if labelled, m.next = m.ours.AssignIDs(nextID); labelled != ours {
+		m.ours = Parse(labelled)
+	}
 	m.baseOf, m.theirsOf = match(m.base, m.theirs)
 	_, m.oursOf = match(m.base, m.ours)
 	m.checkMoves()
