@@ -6,7 +6,7 @@
 //
 // Every face opens an Engine and calls its methods: Run, Status, Show, Approve and so on.
 //
-// A run (run.go) plays rounds (dispatch.go). A round reads the files afresh into a desk (desk.go), sees each
+// A run (run.go) plays rounds (round.go). A round reads the files afresh into a desk (desk.go), sees each
 // task there as a job (job.go), and starts each step that may run (eligible.go, capacity.go) as an errand.
 //
 // cycle.go decides, with no I/O: next names a task's step, and the functions beside it and in answer.go say

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"centaur/contract/review"
+	"centaur/contract/judge"
 	"centaur/roles"
 	"centaur/workspace"
 	"centaur/workspace/text"
@@ -43,13 +43,13 @@ func verifyCommand() *cli.Command {
 }
 
 type verified struct {
-	Outcome    review.Outcome     `json:"outcome"`
-	Judgements []review.Judgement `json:"judgements"`
-	Unjudged   []string           `json:"unjudged_commits,omitempty"`
+	Outcome    judge.Outcome     `json:"outcome"`
+	Judgements []judge.Judgement `json:"judgements"`
+	Unjudged   []string          `json:"unjudged_commits,omitempty"`
 }
 
-func (v *verified) add(j review.Judgement) {
-	if v.Judgements = append(v.Judgements, j); v.Outcome != review.Fail && j.Outcome != review.Pass {
+func (v *verified) add(j judge.Judgement) {
+	if v.Judgements = append(v.Judgements, j); v.Outcome != judge.Fail && j.Outcome != judge.Pass {
 		v.Outcome = j.Outcome
 	}
 }
@@ -59,14 +59,14 @@ func verify(c *cli.Context) (result verified, err error) {
 	if err != nil {
 		return result, err
 	}
-	result = verified{Outcome: review.Pass, Judgements: []review.Judgement{}}
+	result = verified{Outcome: judge.Pass, Judgements: []judge.Judgement{}}
 	announce := func(check workspace.Check) { fmt.Fprintln(c.App.ErrWriter, "checking:", text.Line(check.Run, 100)) }
-	err = roles.Review(w, announce, func(reviewer review.Reviewer) (err error) {
+	err = roles.WithJudge(w, announce, func(judging judge.Judge) (err error) {
 		if c.IsSet("range") {
-			result.Unjudged, err = reviewer.Range(c.Context, c.String("range"), result.add)
+			result.Unjudged, err = judging.Range(c.Context, c.String("range"), result.add)
 			return err
 		}
-		j, err := reviewer.Work(c.Context, review.Work{Base: c.String("base"), Task: c.String("task"), Staged: c.Bool("staged")})
+		j, err := judging.Work(c.Context, judge.Work{Base: c.String("base"), Task: c.String("task"), Staged: c.Bool("staged")})
 		result.add(j)
 		return err
 	})
@@ -86,9 +86,9 @@ func outputVerified(c *cli.Context, result verified) error {
 		}
 	})
 	switch {
-	case err != nil || result.Outcome == review.Pass:
+	case err != nil || result.Outcome == judge.Pass:
 		return err
-	case result.Outcome == review.NeedsHuman:
+	case result.Outcome == judge.NeedsHuman:
 		fmt.Fprintln(c.App.ErrWriter, "next: read the changes to the tests; if they are meant, name the files in the task's rewrites_tests")
 		return exit(exitWaiting)
 	}

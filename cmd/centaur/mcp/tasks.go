@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"centaur/contract/judge"
 	"centaur/contract/lint"
-	"centaur/contract/review"
 	"centaur/roles"
 	"centaur/workspace"
 	"centaur/workspace/knowledge"
@@ -68,8 +68,8 @@ func (s *server) verify(ctx context.Context, in verifyInput) (said string, err e
 	if strings.Contains(in.Task, "/") {
 		return "", errors.New("the task is an id, such as T1, and not a path")
 	}
-	err = roles.Review(s.engine.W, func(workspace.Check) {}, func(reviewer review.Reviewer) error {
-		j, err := reviewer.Work(ctx, review.Work{Base: in.Base, Task: in.Task, Staged: in.Staged})
+	err = roles.WithJudge(s.engine.W, func(workspace.Check) {}, func(judging judge.Judge) error {
+		j, err := judging.Work(ctx, judge.Work{Base: in.Base, Task: in.Task, Staged: in.Staged})
 		said = text.Plain(j.Summary() + "\n" + j.Details())
 		return err
 	})

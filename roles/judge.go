@@ -4,14 +4,14 @@ import (
 	"context"
 
 	"centaur/contract"
-	"centaur/contract/review"
+	"centaur/contract/judge"
 	"centaur/roles/machine"
 	"centaur/workspace"
 	"centaur/workspace/git"
 )
 
-// Review calls judge with a reviewer that runs checks in private trees, and announces each before it starts.
-func Review(w workspace.Workspace, announce func(workspace.Check), judge func(review.Reviewer) error) error {
+// WithJudge calls use with a judge that runs checks in private trees, and announces each before it starts.
+func WithJudge(w workspace.Workspace, announce func(workspace.Check), use func(judge.Judge) error) error {
 	repo, err := git.Open(w.Dir)
 	if err != nil {
 		return err
@@ -22,7 +22,7 @@ func Review(w workspace.Workspace, announce func(workspace.Check), judge func(re
 		return err
 	}
 	defer m.Close()
-	return judge(review.Reviewer{Repo: repo, Workspace: w, Runner: func(parent string, config workspace.Config) contract.Runner {
+	return use(judge.Judge{Repo: repo, Workspace: w, Runner: func(parent string, config workspace.Config) contract.Runner {
 		return func(ctx context.Context, _ contract.Stage, tree string, check workspace.Check) (contract.Result, error) {
 			announce(check)
 			return m.Check(ctx, machine.Check{Place: machine.Place{Branch: repo.Branch(), Head: parent, Tree: tree, Config: config}, Check: check})

@@ -1,4 +1,4 @@
-package review
+package judge
 
 import (
 	"cmp"
@@ -19,7 +19,7 @@ type Work struct {
 }
 
 // Work judges the working tree, with its untracked files, or the index. It changes neither.
-func (r Reviewer) Work(ctx context.Context, w Work) (Judgement, error) {
+func (r Judge) Work(ctx context.Context, w Work) (Judgement, error) {
 	var c change
 	head, err := r.commit("HEAD")
 	if w.Base == "" { // a first commit has no HEAD yet
@@ -47,7 +47,7 @@ func (r Reviewer) Work(ctx context.Context, w Work) (Judgement, error) {
 }
 
 // snapshot stores the files, or only what is staged, through a copy of the index.
-func (r Reviewer) snapshot(staged bool) (string, error) {
+func (r Judge) snapshot(staged bool) (string, error) {
 	dir, err := os.MkdirTemp("", "centaur-index-")
 	if err != nil {
 		return "", err

@@ -1,9 +1,9 @@
-// Package review judges changes that the engine did not just make: a working tree, the index,
+// Package judge judges changes that the engine did not just make: a working tree, the index,
 // or the task commits of a branch. It uses the engine's own Verification.
 //
 // A contract, project.json and hidden tests that exist at the base are read from there,
 // so that a change cannot loosen the rules by which it is judged.
-package review
+package judge
 
 import (
 	"context"
@@ -19,15 +19,15 @@ import (
 	"centaur/workspace/text"
 )
 
-// A Reviewer judges changes to one workspace.
-type Reviewer struct {
+// A Judge judges changes to one workspace.
+type Judge struct {
 	Repo      *git.Repo
 	Workspace workspace.Workspace
 	// Runner returns what runs the checks of a change that is made on a commit.
 	Runner func(parent string, config workspace.Config) contract.Runner
 }
 
-// An Outcome is what a review comes to.
+// An Outcome is what a judgement comes to.
 type Outcome string
 
 // The outcomes, from best to worst.
@@ -37,7 +37,7 @@ const (
 	Fail       Outcome = "fail"
 )
 
-// A Judgement is the review of one change.
+// A Judgement is the verdict on one change.
 type Judgement struct {
 	Outcome  Outcome           `json:"outcome"`
 	Task     string            `json:"task,omitempty"`
@@ -56,7 +56,7 @@ type change struct {
 	mayBeEmpty         bool
 }
 
-func (r Reviewer) judge(ctx context.Context, c change) (j Judgement, err error) {
+func (r Judge) judge(ctx context.Context, c change) (j Judgement, err error) {
 	j = Judgement{Outcome: Fail, Task: c.source.task.ID, Contract: c.source.origin}
 	if errors.As(c.source.problems.Err(), &j.Problems) {
 		return j, nil
@@ -83,7 +83,7 @@ func (r Reviewer) judge(ctx context.Context, c change) (j Judgement, err error) 
 }
 
 // withImposed returns the task's checks, and those that the workspace's specs add for the changed paths.
-func (r Reviewer) withImposed(c change) ([]workspace.Check, error) {
+func (r Judge) withImposed(c change) ([]workspace.Check, error) {
 	changes, err := r.Repo.Diff(c.base, c.tree)
 	if err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (r Reviewer) withImposed(c change) ([]workspace.Check, error) {
 }
 
 // commit resolves what a person typed for a commit.
-func (r Reviewer) commit(revision string) (string, error) {
+func (r Judge) commit(revision string) (string, error) {
 	id, err := r.Repo.Resolve(revision + "^{commit}")
 	if errors.Is(err, git.ErrNotFound) {
 		return "", fmt.Errorf("there is no commit %q here\nnext: git fetch, or check the name", revision)
@@ -108,7 +108,7 @@ func (r Reviewer) commit(revision string) (string, error) {
 }
 
 // forkPoint returns the commit at which tip left a revision.
-func (r Reviewer) forkPoint(revision, tip string) (string, error) {
+func (r Judge) forkPoint(revision, tip string) (string, error) {
 	id, err := r.commit(revision)
 	if err != nil || id == tip {
 		return id, err
@@ -120,7 +120,7 @@ func (r Reviewer) forkPoint(revision, tip string) (string, error) {
 }
 
 // treeOf returns a commit's tree or, for "", the empty tree.
-func (r Reviewer) treeOf(commit string) (string, error) {
+func (r Judge) treeOf(commit string) (string, error) {
 	if commit == "" {
 		return r.Repo.Run("mktree")
 	}

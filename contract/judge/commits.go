@@ -1,4 +1,4 @@
-package review
+package judge
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 
 // Range judges each task commit in a range A..B against its own task, oldest first, and gives
 // each judgement to done. It returns the other commits, which it does not judge.
-func (r Reviewer) Range(ctx context.Context, span string, done func(Judgement)) (others []string, err error) {
+func (r Judge) Range(ctx context.Context, span string, done func(Judgement)) (others []string, err error) {
 	from, to, isRange := strings.Cut(strings.Replace(span, "...", "..", 1), "..")
 	if !isRange {
 		return nil, fmt.Errorf("%q is not a range; write one such as main..HEAD", span)
@@ -49,7 +49,7 @@ func (r Reviewer) Range(ctx context.Context, span string, done func(Judgement)) 
 	return others, err
 }
 
-func (r Reviewer) taskCommit(ctx context.Context, base, parent, commit, id string) (_ Judgement, err error) {
+func (r Judge) taskCommit(ctx context.Context, base, parent, commit, id string) (_ Judgement, err error) {
 	c := change{parent: parent}
 	if c.source, err = r.storedTask(id, base, commit); err != nil {
 		return Judgement{}, err
@@ -69,7 +69,7 @@ func (r Reviewer) taskCommit(ctx context.Context, base, parent, commit, id strin
 
 // storedTask returns a commit's task. The base's file of that name outranks the commit's own,
 // unless it is the record of an earlier task with the same id. Under "commit_plan": false, it is only on disk.
-func (r Reviewer) storedTask(id, base, commit string) (source, error) {
+func (r Judge) storedTask(id, base, commit string) (source, error) {
 	for _, where := range []string{base, commit, onDisk} {
 		if !plan.ValidID(id) {
 			break

@@ -1,4 +1,4 @@
-package review
+package judge
 
 import (
 	"errors"
@@ -17,7 +17,7 @@ import (
 const onDisk = "disk"
 
 // read returns a file's text in a commit or on disk, or fs.ErrNotExist. name is from the workspace.
-func (r Reviewer) read(where, name string) (string, error) {
+func (r Judge) read(where, name string) (string, error) {
 	if where == onDisk {
 		return text.Read(r.Workspace.Path(name))
 	}
@@ -42,7 +42,7 @@ func (r Reviewer) read(where, name string) (string, error) {
 }
 
 // config returns the first project.json that the places hold, or the defaults.
-func (r Reviewer) config(places ...string) (workspace.Config, error) {
+func (r Judge) config(places ...string) (workspace.Config, error) {
 	for _, where := range places {
 		src, err := r.read(where, workspace.ConfigFile)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -77,7 +77,7 @@ func origin(name, where string) string {
 }
 
 // taskFile reads a task's file in one place. A file with no task in it is as good as none.
-func (r Reviewer) taskFile(where, name string) (source, error) {
+func (r Judge) taskFile(where, name string) (source, error) {
 	src, err := r.read(where, name)
 	if unreadable := (text.Problem{}); errors.As(err, &unreadable) {
 		return source{problems: text.Problems{unreadable}, origin: origin(name, where)}, nil
@@ -94,7 +94,7 @@ func (r Reviewer) taskFile(where, name string) (source, error) {
 }
 
 // item reads a task from the plan in one place.
-func (r Reviewer) item(where, id string) (source, error) {
+func (r Judge) item(where, id string) (source, error) {
 	src, err := r.read(where, workspace.PlanFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return source{}, err
@@ -112,7 +112,7 @@ func (r Reviewer) item(where, id string) (source, error) {
 
 // named finds the task that a person names by its file or its id: at the base, or else on disk.
 // Without a name it is that of TASK.md, unless the engine has finished with it.
-func (r Reviewer) named(base, name string) (source, error) {
+func (r Judge) named(base, name string) (source, error) {
 	file, err := r.fromWorkspace(name)
 	if err != nil {
 		return source{}, err
@@ -135,7 +135,7 @@ func (r Reviewer) named(base, name string) (source, error) {
 }
 
 // isSpent reports whether TASK.md only shows a task that the engine has finished with.
-func (r Reviewer) isSpent(where string, s source) bool {
+func (r Judge) isSpent(where string, s source) bool {
 	if !s.stamped || !plan.ValidID(s.task.ID) {
 		return s.finished
 	}
@@ -145,7 +145,7 @@ func (r Reviewer) isSpent(where string, s source) bool {
 
 // fromWorkspace returns a path that was typed in the current folder as a path from the workspace.
 // A link at its end is not followed, since the change may have put it there.
-func (r Reviewer) fromWorkspace(typed string) (string, error) {
+func (r Judge) fromWorkspace(typed string) (string, error) {
 	if typed == "" {
 		return workspace.TaskFile, nil
 	}
