@@ -58,11 +58,11 @@ func (r *run) count(step Step) int {
 	return len(seen)
 }
 
-// crowded reports whether another task holds a part of the job's scope. Those that it stands upon
+// crowded reports whether one of some other tasks has a part of the job's scope. Those that it stands upon
 // do not count, nor do those that stand upon it while it only reads.
-func (o *round) crowded(j job, step Step) bool {
+func crowded(j job, step Step, others []job) bool {
 	standsOn := func(a, b job) bool { return slices.ContainsFunc(a.upon, func(u job) bool { return u.id == b.id }) }
-	return slices.ContainsFunc(o.holders, func(other job) bool {
+	return slices.ContainsFunc(others, func(other job) bool {
 		return other.task.Unit != contract.TextExact && j.task.Unit != contract.TextExact && !standsOn(j, other) &&
 			(!standsOn(other, j) || step == Call && !j.final(j.p)) && !schedule.Disjoint(j.task.Allowed, other.task.Allowed)
 	})

@@ -14,6 +14,7 @@ type round struct {
 	*desk
 	ctx     context.Context
 	holders []job // the tasks whose scopes are taken
+	queued  []job // those with work, whose turn comes before that of any task without
 	landing []job // the tasks that are ready to land
 	begun   int   // the tasks that count against max_tasks
 }
@@ -97,12 +98,17 @@ func (o *round) continueTasks() error {
 	if o.hand {
 		ids = append(ids, o.handID)
 	}
+	var fresh []string // these come last, so that none takes the scope of a task that has work in it
 	for _, p := range o.underWay() {
-		if p.ID != o.handID {
+		switch {
+		case p.ID == o.handID:
+		case p.Base == "":
+			fresh = append(fresh, p.ID)
+		default:
 			ids = append(ids, p.ID)
 		}
 	}
-	for _, id := range ids {
+	for _, id := range append(ids, fresh...) {
 		if err := o.advance(id); err != nil {
 			return err
 		}
@@ -154,7 +160,16 @@ func (o *round) advance(id string) error {
 		return nil
 	}
 	if step != Merge {
-		if j.upon, ok = o.footing(j); !ok || o.holder(id) != "" || o.crowded(j, step) {
+		if j.upon, ok = o.footing(j); !ok || o.holder(id) != "" {
+			return nil
+		}
+		if j.p.Base == "" && crowded(j, step, o.queued) {
+			return nil
+		}
+		if crowded(j, step, o.holders) {
+			if j.p.Base != "" {
+				o.queued = append(o.queued, j)
+			}
 			return nil
 		}
 	}

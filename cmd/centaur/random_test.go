@@ -63,11 +63,12 @@ finish
 // at random instants. For a soak: go test ./cmd/centaur -run RandomPlans -timeout 1h -soak 500
 func TestRandomPlansAndKills(t *testing.T) {
 	t.Parallel()
-	kills, seed := 0, uint64(0)
+	const first = 30 // in which a task that starts again competes for the scope of one between two attempts
+	kills, seed := 0, uint64(first)
 	for ; kills < *soak && !t.Failed(); seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { kills += runRandomPlan(t, rand.New(rand.NewPCG(seed, 1))) })
 	}
-	t.Logf("%d kills of %d plans", kills, seed)
+	t.Logf("%d kills of %d plans", kills, seed-first)
 }
 
 func runRandomPlan(t *testing.T, r *rand.Rand) (kills int) {
@@ -88,6 +89,13 @@ func runRandomPlan(t *testing.T, r *rand.Rand) (kills int) {
 		want = append(want, task.id+".txt:done")
 	}
 	tr := newTrial(t, fmt.Sprintf(`{"jobs": %d, "human_gate_policy": "off"}`, 1+r.IntN(4)), files)
+	t.Cleanup(func() {
+		if t.Failed() {
+			for _, event := range tr.events() {
+				t.Log(event.Seq, event.Task, event.Kind, event.Text)
+			}
+		}
+	})
 	for range 5 {
 		doomed := tr.command("centaur", "run")
 		doomed.Env = append(doomed.Env, fmt.Sprint("RUN=", kills))
