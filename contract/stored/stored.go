@@ -16,6 +16,7 @@ import (
 
 	"centaur/contract"
 	"centaur/workspace"
+	"centaur/workspace/parallel"
 	"centaur/workspace/plan"
 	"centaur/workspace/text"
 )
@@ -43,18 +44,18 @@ func List(w workspace.Workspace) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, names := []Entry{}, Names(w)
+	names := Names(w)
 	if w.Has(workspace.TaskFile) && !slices.Contains(names, active) {
 		names = append(names, active)
 		slices.Sort(names)
 	}
-	for _, name := range names {
+	entries := slices.AppendSeq([]Entry{}, parallel.Map(slices.Values(names), func(name string) Entry {
 		file := workspace.TaskPath(name)
 		if name == active && w.Has(workspace.TaskFile) {
 			file = workspace.TaskFile
 		}
-		entries = append(entries, Entry{name, read(w, file).Title, name == active})
-	}
+		return Entry{name, read(w, file).Title, name == active}
+	}))
 	return entries, nil
 }
 

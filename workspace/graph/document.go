@@ -69,13 +69,22 @@ func (g *Graph) page(file int) id {
 func (g *Graph) entries(name string) (found []id) {
 	name = knowledge.Slug(name)
 	for _, file := range g.having(keyEntry + name) {
+		found = append(found, g.entriesOf(file)[name]...)
+	}
+	return found
+}
+
+// entriesOf returns a file's entries by each of their names.
+func (g *Graph) entriesOf(file int) map[string][]id {
+	if g.named[file] == nil {
+		g.named[file] = map[string][]id{}
 		for _, n := range g.Facts(file).Names {
-			if at := (id{file, n.Symbol}); n.Slug == name && !slices.Contains(found, at) {
-				found = append(found, at)
+			if at, known := (id{file, n.Symbol}), g.named[file][n.Slug]; len(known) == 0 || known[len(known)-1] != at {
+				g.named[file][n.Slug] = append(known, at)
 			}
 		}
 	}
-	return found
+	return g.named[file]
 }
 
 func (g *Graph) appendLinks(edges []Edge, file int, link Link) []Edge {

@@ -23,6 +23,7 @@ type Graph struct {
 	modules map[place][]int
 	imports map[int][]Import
 	values  map[id]value
+	named   map[int]map[string][]id
 	links   map[id][]Edge // by where they end; nil until needed
 	open    map[id]bool   // the expressions being evaluated
 	cuts    int           // how often an evaluation was cut short
@@ -30,7 +31,7 @@ type Graph struct {
 
 // New returns the graph of some files. It reads none of them yet.
 func New(files Files) *Graph {
-	return &Graph{files, map[string][]int{}, map[place][]int{}, map[int][]Import{}, map[id]value{}, nil, map[id]bool{}, 0}
+	return &Graph{files, map[string][]int{}, map[place][]int{}, map[int][]Import{}, map[id]value{}, map[int]map[string][]id{}, nil, map[id]bool{}, 0}
 }
 
 // An id is a file and the index of a symbol or an expression in it.

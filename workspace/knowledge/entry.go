@@ -52,8 +52,9 @@ type Entry struct {
 	Why      string   `json:"why,omitempty"` // why Select chose it
 
 	fields   fields
-	textLine int  // where Text starts
-	hollow   bool // a page of nothing but headings and comments
+	links    func() []Link // Links, worked out once; nil unless a store has read it
+	textLine int           // where Text starts
+	hollow   bool          // a page of nothing but headings and comments
 }
 
 // Where returns the entry's file as messages name it.

@@ -183,6 +183,7 @@ func (o origin) parse(kind Kind, f file) reading {
 	}
 	entries, problems := parseAs(kind, f.path, src)
 	for i := range entries {
+		entries[i].links = sync.OnceValue(func() []Link { return entries[i].Links() })
 		if entries[i].Origin = o.name; o.linked() {
 			entries[i].Check = "" // it was written for another repository, and a link grants no right to run commands
 		}

@@ -95,7 +95,7 @@ func (k *Wiki) named(name string) []int {
 
 // links returns those of each entry.
 func (k *Wiki) links() [][]Link {
-	return slices.Collect(parallel.Map(slices.Values(k.Entries), Entry.Links))
+	return slices.Collect(parallel.Map(slices.Values(k.Entries), func(e Entry) []Link { return e.links() }))
 }
 
 // targets returns the entries that a link leads to.
