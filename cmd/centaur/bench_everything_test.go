@@ -62,8 +62,8 @@ func (s *stopwatch) print() {
 		fmt.Fprint(table, "\n", row)
 		for _, size := range sizes {
 			fmt.Fprint(table, "\t")
-			if times := slices.Sorted(slices.Values(s.times[[2]string{row, size.name}])); len(times) > 0 {
-				fmt.Fprintf(table, "%.0f", times[len(times)/2].Seconds()*1000)
+			if times := s.times[[2]string{row, size.name}]; len(times) > 0 {
+				fmt.Fprintf(table, "%.0f", medianMilliseconds(times))
 			}
 		}
 	}

@@ -44,8 +44,11 @@ func pace(instants []time.Time) float64 {
 	for i := 1; i < len(instants); i++ {
 		gaps = append(gaps, instants[i].Sub(instants[i-1]))
 	}
-	slices.Sort(gaps)
-	return gaps[len(gaps)/2].Seconds() * 1000
+	return medianMilliseconds(gaps)
+}
+
+func medianMilliseconds(times []time.Duration) float64 {
+	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
 }
 
 // BenchmarkTask reports the time from one landed task to the next with an instant agent: two calls, a check and a commit.

@@ -54,7 +54,8 @@ func OpenWiki(w workspace.Workspace, config workspace.Config, repo *git.Repo, sk
 	documents := slices.DeleteFunc(slices.Clone(k.files), func(name string) bool {
 		return !isMarkdown(name) || KindOf(name) != KindDoc || slices.Contains(skip, path.Dir(name))
 	})
-	for r := range parallel.Map(slices.Values(documents), func(name string) reading { return own(w).parse(KindDoc, own(w).resolve(name)) }) {
+	here := own(w)
+	for r := range parallel.Map(slices.Values(documents), func(name string) reading { return here.parse(KindDoc, here.resolve(name)) }) {
 		k.Entries = append(k.Entries, r.entries...)
 	}
 	k.problems = s.problems
