@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -55,17 +56,29 @@ type cluster struct {
 }
 
 func newCluster(t testing.TB) *cluster {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	c := &cluster{TB: t, dir: t.TempDir(), strands: 6, port: fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)}
-	c.check(listener.Close())
+	c := &cluster{TB: t, dir: t.TempDir(), strands: 6, port: freePort(t)}
 	c.write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
 	c.write("agent/calls", "")
 	c.sh("git init -q --bare depot.git")
 	c.startServer()
 	return c
+}
+
+var portsTried atomic.Int32
+
+// freePort returns a port below those that the system hands out by itself.
+// Every server asks the system for several more, and crashes if it is given one that another is about to use.
+func freePort(t testing.TB) string {
+	const first, count = 10000, 20000
+	for range 100 {
+		// Test processes that run side by side begin far apart.
+		port := fmt.Sprint(first + (os.Getpid()%count*101+int(portsTried.Add(1)))%count)
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil && listener.Close() == nil {
+			return port
+		}
+	}
+	t.Fatal("no port is free")
+	return ""
 }
 
 func (c *cluster) address() string { return "127.0.0.1:" + c.port }
@@ -80,14 +93,14 @@ func (c *cluster) temporal() string {
 
 func (c *cluster) startServer() {
 	c.server = c.start("", c.temporal(), "server", "start-dev", "--ip", "127.0.0.1", "--port", c.port, "--headless", "--db-filename", "temporal.db")
-	c.until("the server is up", func() bool { return strings.Contains(c.server.output(), c.port) })
+	c.server.says("Temporal Server:")
 }
 
 // worker starts a worker with folders of its own.
 func (c *cluster) worker(name string, slots int) *process {
 	c.check(os.MkdirAll(c.path(name), 0o777))
 	p := c.start(name, "centaur-remote", "worker", "--address", c.address(), "--queue", "tests", "--slots", fmt.Sprint(slots), "--name", name)
-	c.until(name+" is ready", func() bool { return strings.Contains(p.output(), "is ready") })
+	p.says("is ready")
 	return p
 }
 
@@ -214,6 +227,19 @@ func (c *cluster) start(dir string, argv ...string) *process {
 func (p *process) output() string {
 	data, _ := os.ReadFile(p.log)
 	return string(data)
+}
+
+// says waits until the process, which must stay alive, has said something.
+func (p *process) says(words string) {
+	p.c.Helper()
+	p.c.until(fmt.Sprintf("%v says %q", p.cmd.Args, words), func() bool {
+		select {
+		case <-p.ended:
+			p.c.Fatalf("%v ended before it said %q", p.cmd.Args, words)
+		default:
+		}
+		return strings.Contains(p.output(), words)
+	})
 }
 
 func (p *process) end(signal syscall.Signal) {

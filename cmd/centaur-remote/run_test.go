@@ -64,7 +64,7 @@ func TestKillingAWorkerTheCoordinatorAndTheServer(t *testing.T) {
 	run.end(syscall.SIGKILL)
 	c.sh("cd p && echo mine >mine.txt && git add mine.txt && git commit -qm 'Move the branch' mine.txt")
 	run = c.run("--remote")
-	c.until("the call is taken up", func() bool { return strings.Contains(run.output(), "worker (scripted)") })
+	run.says("worker (scripted)")
 	c.resume("T2")
 
 	c.await("T3")
@@ -229,7 +229,7 @@ func TestACallThatEndsDuringALongOutageIsNotMadeAgain(t *testing.T) {
 	c.await("call")
 	c.server.end(syscall.SIGKILL)
 	c.resume("call")
-	c.until("the reply is sent", func() bool { return strings.Contains(first.output(), ": ended") })
+	first.says(": ended")
 	first.end(syscall.SIGKILL)
 	run.exits(2, "cannot use the Temporal server")
 	c.startServer()
