@@ -150,16 +150,17 @@ func TestPlanningSetupAndLimitsOnAWorker(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
 	c.project("p", 0, func(config *workspace.Config) {
-		config.Quality, config.HumanGatePolicy, config.Setup = "quick", "off", []string{"echo installed >tool"}
+		config.Quality, config.HumanGatePolicy, config.Setup = "quick", "off", []string{"echo installed >tool; touch lock"}
 	})
 	c.write("p/PLAN.md", "- [ ] T1: Write a file\n")
-	c.write("agent/supervisor", `printf '  - files: T1.txt\n  - check: {run: sh T1.txt, timeout: 2s}\n' >>PLAN.md; finish`)
+	c.write("agent/supervisor", `printf '  - files: T1.txt, lock\n  - check: {run: sh T1.txt, timeout: 2s}\n' >>PLAN.md; finish`)
 	c.write("agent/worker-T1-1", `echo 'sleep 600' >T1.txt; finish`)
-	c.write("agent/worker-T1-2", `echo 'grep installed tool' >T1.txt; finish`)
+	c.write("agent/worker-T1-2", `echo 'grep installed tool' >T1.txt; echo pinned >lock; finish`)
 	c.worker("one", 1)
 	c.run("--remote").exits(0, "landed 1")
 	c.expect("xargs <agent/calls", "supervisor planning 1 worker T1 1 worker T1 2")
 	c.sh("grep -q 'timed out' agent/worker-T1-2.prompt && [ ! -e p/tool ]")
+	c.expect("git -C p show HEAD:lock", "pinned")
 }
 
 func TestChecksDoNotWaitBehindCalls(t *testing.T) {

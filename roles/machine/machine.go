@@ -52,7 +52,7 @@ type Call struct {
 	Attempt  int      `json:"attempt"`
 	Prompt   string   `json:"prompt"`
 	ReadOnly bool     `json:"read_only,omitempty"` // its edits are not wanted
-	Scope    []string `json:"-"`                   // the paths that it is to change; none means all
+	Scope    []string `json:"scope,omitempty"`     // the paths that it is to change; none means all
 	MCP      []string `json:"mcp,omitempty"`
 
 	OnActivity func(string) `json:"-"`
