@@ -14,6 +14,7 @@ import (
 	"centaur/prompts"
 	"centaur/roles/schedule"
 	"centaur/workspace"
+	"centaur/workspace/knowledge"
 	"centaur/workspace/plan"
 	"centaur/workspace/text"
 )
@@ -26,6 +27,7 @@ type desk struct {
 	library *prompts.Library
 	chain   func(string) (prompts.Chain, error) // the library's, read once for all the tasks on this desk
 	role    func(string) (prompts.Role, error)
+	suite   func() string // a digest of the rules by which every task is verified, as they are when it is first asked for
 	*parsedPlan
 
 	taskText string        // TASK.md
@@ -113,6 +115,9 @@ func (e *Engine) read() (*desk, error) {
 	}
 	d.library, d.parsedPlan = prompts.Open(e.W, d.config), e.parse(planText)
 	d.chain, d.role = onceEach(d.library.Chain), onceEach(d.library.Role)
+	d.suite = sync.OnceValue(func() string {
+		return text.Hash(fmt.Sprint(d.config.Checks), fmt.Sprint(d.config.Setup), fmt.Sprint(d.config.AlwaysAllowed), knowledge.ChecksDigest(e.W, d.config))
+	})
 	d.taskFile = e.tasks.of(d.taskText, func() contract.Task {
 		task, _ := contract.Parse(workspace.TaskFile, d.taskText)
 		return task

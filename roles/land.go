@@ -163,7 +163,7 @@ func (r *run) stillWanted(tip string, layers []layer) (bool, error) {
 	busy := r.repo.Busy()
 	for _, l := range layers {
 		j, ok, _ := d.job(l.id)
-		if !ok || j.hash != l.hash || j.p.Parked() || j.p.Verified != l.p.Tree || j.suite() != l.suite() {
+		if !ok || j.hash != l.hash || j.p.Parked() || j.p.Verified != l.p.Tree || j.suite() != l.p.Suite {
 			return false, nil
 		}
 		var obstacle *workspace.Question

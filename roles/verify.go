@@ -23,6 +23,7 @@ func (r *run) verify(ctx context.Context, j job) (err error) {
 			return err
 		}
 	}
+	suite := j.suite() // before the specs are read, so that a check which comes meanwhile is not taken as passed
 	v, err := r.verification(j, j.p.Base, j.p.Tree)
 	if err != nil {
 		return err
@@ -48,15 +49,10 @@ func (r *run) verify(ctx context.Context, j job) (err error) {
 		for _, result := range report.Results {
 			p.Checks = append(p.Checks, result.String())
 		}
-		p.Suite = j.suite()
+		p.Suite = suite
 		afterVerify(p, j.facts, failure)
 	})
 	return err
-}
-
-// suite digests the settings by which every task is verified.
-func (d *desk) suite() string {
-	return text.Hash(fmt.Sprint(d.config.Checks), fmt.Sprint(d.config.Setup), fmt.Sprint(d.config.AlwaysAllowed))
 }
 
 func failureOf(report contract.Report) *workspace.Failure {

@@ -1,12 +1,14 @@
 package knowledge
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"centaur/workspace"
 	"centaur/workspace/glob"
+	"centaur/workspace/text"
 )
 
 // A Query describes the call for which knowledge is wanted.
@@ -52,6 +54,18 @@ func Checks(w workspace.Workspace, config workspace.Config, changed []string) ([
 		return len(e.Paths) == 0 || slices.ContainsFunc(changed, func(file string) bool { return glob.Any(e.Paths, file) })
 	})
 	return found, s.problems.Err()
+}
+
+// ChecksDigest changes whenever Checks may answer otherwise for the same diff.
+func ChecksDigest(w workspace.Workspace, config workspace.Config) string {
+	s := open(w, config)
+	var parts []string
+	for _, e := range s.read(KindSpec) {
+		if e.Check != "" && !e.Retired {
+			parts = append(parts, e.Check, text.Hash(e.Paths...))
+		}
+	}
+	return text.Hash(append(parts, fmt.Sprint(s.problems.Err()))...)
 }
 
 func checks(specs []Entry, applies func(*Entry) bool) []workspace.Check {
