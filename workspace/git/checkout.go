@@ -136,11 +136,12 @@ func (c *Checkout) Sweep() (changed []string, err error) {
 // scan compares the files with the index. A nested repository is one untracked path with a closing slash.
 func (c *Checkout) scan(options ...string) (changed, untracked []string, err error) {
 	out, err := c.git("", append([]string{"status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"}, options...)...)
+	spared := slices.Sorted(slices.Values(c.Spared))
 	for _, line := range fields(out) {
 		switch name := line[3:]; line[1] {
 		case ' ':
 		case '?', '!':
-			if !slices.ContainsFunc(c.Spared, func(s string) bool { return s == name || strings.HasSuffix(s, "/") && strings.HasPrefix(name, s) }) {
+			if !within(spared, name) {
 				untracked = append(untracked, name)
 			}
 		default:
@@ -150,9 +151,20 @@ func (c *Checkout) scan(options ...string) (changed, untracked []string, err err
 	return changed, untracked, err
 }
 
+// within reports whether a sorted list holds a path, or a folder above it.
+func within(sorted []string, name string) bool {
+	for ; name != ""; name, _ = path.Split(strings.TrimSuffix(name, "/")) {
+		if _, found := slices.BinarySearch(sorted, name); found {
+			return true
+		}
+	}
+	return false
+}
+
 // Spare adds every file that is now untracked or ignored to those spared.
+// Only a folder that git ignores is spared whole: what comes into another may be somebody's work.
 func (c *Checkout) Spare() error {
-	_, untracked, err := c.scan("--untracked-files=normal", "--ignored=matching")
+	_, untracked, err := c.scan("--ignored=matching")
 	c.Spared = append(c.Spared, untracked...)
 	return err
 }
