@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"centaur/workspace"
-	"centaur/workspace/git"
 	"centaur/workspace/plan"
 	"centaur/workspace/text"
 )
@@ -168,45 +167,4 @@ func (r *run) remindToCommit() {
 	if paths, _ := r.repo.Own().Uncommitted(names...); len(paths) > 0 {
 		r.say("warning", "", "yours to commit, or a clone will lack the project's rules: %s", strings.Join(paths, ", "))
 	}
-}
-
-const planSubject = "Update the plan\n"
-
-// commitDocuments commits the changes at or below some control files, in a commit of their own
-// so that task commits revert cleanly.
-func (e *Engine) commitDocuments(branch string, author git.Author, names []string) error {
-	if err := cmp.Or(e.repo.Busy(), e.recoverLanding()); err != nil {
-		return err
-	}
-	if e.repo.Branch() != branch {
-		return fmt.Errorf("%s is no longer checked out", branch)
-	}
-	for i, name := range names {
-		names[i] = e.repo.Prefix + name
-	}
-	tip, err := e.repo.Resolve(git.Heads + branch)
-	if err != nil {
-		return err
-	}
-	paths, err := e.repo.Own().Uncommitted(names...)
-	if err != nil {
-		return err
-	}
-	changes, err := e.repo.Own().Store(paths)
-	if err != nil {
-		return err
-	}
-	before, err := e.repo.TreeOf(tip)
-	if err != nil {
-		return err
-	}
-	tree, err := e.repo.Edit(before, changes)
-	if err != nil || tree == before {
-		return err
-	}
-	commit, err := e.repo.Commit(author, tree, tip, planSubject)
-	if err != nil {
-		return err
-	}
-	return e.move(workspace.Landing{Branch: branch, Old: tip, New: commit})
 }

@@ -189,6 +189,17 @@ func (w *Worktree) Store(paths []string) (changes []Change, err error) {
 	return changes, err
 }
 
+// Staged returns what the index holds for those of paths that it has.
+func (w *Worktree) Staged(paths []string) (changes []Change, err error) {
+	out, err := w.git("", append([]string{"ls-files", "--stage", "-z", "--"}, paths...)...)
+	for _, line := range fields(out) {
+		entry, name, _ := strings.Cut(line, "\t")
+		parts := strings.Fields(entry)
+		changes = append(changes, Change{Path: name, New: Entry{parts[0], parts[1]}})
+	}
+	return changes, err
+}
+
 // Ignored returns those of paths that git ignores and does not track.
 func (w *Worktree) Ignored(paths ...string) []string {
 	cmd := w.repo.Command("check-ignore", "-z", "--stdin")
