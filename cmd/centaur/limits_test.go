@@ -57,13 +57,28 @@ func excesses() []excess {
 		{plan, "- [ ] a\n  - check: a\n", "    wrapped\n", 900_000, "", lint, "larger than 256 KiB"},
 		{plan, "- [ ] a\n" + strings.Repeat(group, 3000) + "- [ ] b\n", group, 3000, "", lint, "more than 2000000 dependencies"},
 		{role, "", "## a\n", 900_000, "", lint, "larger than 256 KiB"},
+		{role, "---\nextends: r1\n---\n", "", 0, "", lint, "more than 8 files"},
 		{chain, "---\nsteps: [", "worker,", 1000, "]\n---\n", lint, "at most 50 entries"},
 		{spec, "", "a\n", 900_000, "", specLint, "more than 200000 lines"},
 		{spec, "", "<spec-entry>a</spec-entry>", 600_000, "", specLint, "more than 200000 entries"},
 		{spec, "---\na: [", "a,", 7 << 20, "]\n---\n", specLint, "larger than 512 KiB"},
+		{task, "---\nchecks: [{run: 'dd of=r.xml bs=1048576 seek=4096 </dev/null', junit: r.xml}]\n---\n# A\n", "", 0, "", "verify", "at most 64 MiB"},
 		{"tasks.json", `{"tasks": [`, "{},", 5 << 20, "{}]}", "import tasks.json", "more than 1000000 keys, values and brackets"},
 		{"tasks.json", "", `{"tasks": [`, 1 << 20, "", "import tasks.json", "nested more than 64 deep"},
 	}
+}
+
+// withinLimits returns the files that lie beside every excess: the settings, a change to verify, and as many roles that extend one another as may.
+func withinLimits() [][2]string {
+	files := [][2]string{
+		{".centaur/project.json", `{"schema_version": 4, "agent": "manual"}`},
+		{"change.txt", "a\n"},
+		{".centaur/roles/r8.md", "---\nwrites: nothing\n---\nLook.\n"},
+	}
+	for n := 1; n < 8; n++ {
+		files = append(files, [2]string{fmt.Sprintf(".centaur/roles/r%d.md", n), fmt.Sprintf("---\nextends: r%d\n---\n", n+1)})
+	}
+	return files
 }
 
 // memoryCap returns the shell command that leaves a program about 1 GB beside what Go reserves.
@@ -80,14 +95,14 @@ func TestLimitsRefuseWithinLittleMemory(t *testing.T) {
 	for _, e := range excesses() {
 		t.Run(e.want, func(t *testing.T) {
 			dir := t.TempDir()
-			for _, file := range [][2]string{{".centaur/project.json", `{"schema_version": 4, "agent": "manual"}`}, {e.file, e.head + strings.Repeat(e.repeated, e.times) + e.tail}} {
+			for _, file := range append(withinLimits(), [2]string{e.file, e.head + strings.Repeat(e.repeated, e.times) + e.tail}) {
 				if err := text.Write(filepath.Join(dir, file[0]), []byte(file[1])); err != nil {
 					t.Fatal(err)
 				}
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 			defer cancel()
-			cmd := exec.CommandContext(ctx, "sh", "-c", "git init -q && "+memoryCap()+" && exec centaur "+e.command)
+			cmd := exec.CommandContext(ctx, "sh", "-c", "git init -q && git -c user.name=Test -c user.email=test@example.com commit -qm start --allow-empty && "+memoryCap()+" && exec centaur "+e.command)
 			// Each thread would take a stack and an arena from the cap.
 			cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GOMAXPROCS=2", "MALLOC_ARENA_MAX=1"}
 			out, err := cmd.CombinedOutput()
