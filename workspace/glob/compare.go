@@ -60,7 +60,7 @@ func alternatives(pattern string) [][]string {
 	for todo := []string{glob}; len(todo) > 0; todo = todo[1:] {
 		head, tail, closed := strings.Cut(todo[0], "}")
 		start := strings.LastIndexByte(head, '{')
-		if !closed || start < 0 || strings.Contains(head, `\`) || len(done)+len(todo) > maxAlternatives {
+		if !closed || start < 0 || strings.ContainsAny(head, `\[`) || len(done)+len(todo) > maxAlternatives {
 			done = append(done, strings.Split(todo[0], "/"))
 			continue
 		}
@@ -76,6 +76,9 @@ func covers(outer, inner []string) bool {
 	if slices.Equal(outer, []string{"*"}) {
 		return true
 	}
+	if i := slices.IndexFunc(inner, mayHoldSlash); i >= 0 {
+		inner = append(inner[:i:i], "*", "**")
+	}
 	return walk(len(outer), len(inner), func(o, i int, next func(o, i int) bool) bool {
 		switch {
 		case o == len(outer):
@@ -85,6 +88,14 @@ func covers(outer, inner []string) bool {
 		}
 		return i < len(inner) && inner[i] != "**" && segmentCovers(outer[o], inner[i]) && next(o+1, i+1)
 	})
+}
+
+var escapes = strings.NewReplacer(`\\`, "", `\[`, "", `\{`, "")
+
+// mayHoldSlash reports whether a segment opens a class, braces or an escape, any of which can match a slash or run past one.
+func mayHoldSlash(segment string) bool {
+	rest := escapes.Replace(segment)
+	return strings.ContainsAny(rest, "[{") || strings.HasSuffix(rest, `\`)
 }
 
 func segmentCovers(outer, inner string) bool {

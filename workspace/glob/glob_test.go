@@ -41,6 +41,8 @@ func TestCovers(t *testing.T) {
 		{"*.go", "src/*_test.go", true}, {"*_test.go", "*.go", false}, {"src/*.go", "src/**/*.go", false},
 		{"**", ".", true}, {".", "*.go", true}, {"src", "*.go", false}, {"src/*", "src/**", true},
 		{"*.go", "{a,b}.go", true}, {"*.{go,md}", "x/*.md", true}, {"a?", "a*", false}, {"src/**", "src/", true},
+		{"src/**", "src/[a-c]*.go", true}, {"app/*/*.tsx", "app/[id]/*.tsx", true},
+		{"d/*/c", "d/a[!x]b/c", false}, {"*/*", `\a{b/c,d}`, false}, {"x[!{a,b}]", "xa", false},
 	})
 }
 
