@@ -47,7 +47,7 @@ func encodingOf(raw []byte) encoding.Encoding {
 // Line ends stay as they are. The error is a Problem.
 func Decode(name string, raw []byte) (string, error) {
 	decoded, err := encodingOf(raw).NewDecoder().Bytes(raw)
-	s := string(decoded)
+	s := strings.TrimLeft(string(decoded), "\ufeff") // some programs add a mark to a file that has one
 	if err == nil && utf8.ValidString(s) && !strings.Contains(s, "\x00") {
 		if tooManyLines(s) {
 			return "", PastLimit(name, "the file has more than %d lines", maxLines)
