@@ -107,7 +107,11 @@ func (a *adder) underHeading(at int, d Draft) splice {
 		lead = "\n"
 	}
 	if d.Section != "" {
-		lead += "## " + d.Section + "\n\n"
+		lead += "## " + d.Section
+		if strings.HasSuffix(d.Section, "#") { // which Markdown may take for the heading's closing mark
+			lead += " ##"
+		}
+		lead += "\n\n"
 		if d.Intro != "" {
 			lead += inert(d.Intro, "") + "\n"
 		}
