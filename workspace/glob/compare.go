@@ -1,8 +1,10 @@
 package glob
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -60,7 +62,7 @@ func alternatives(pattern string) [][]string {
 	for todo := []string{glob}; len(todo) > 0; todo = todo[1:] {
 		head, tail, closed := strings.Cut(todo[0], "}")
 		start := strings.LastIndexByte(head, '{')
-		if !closed || start < 0 || strings.ContainsAny(head, `\[`) || len(done)+len(todo) > maxAlternatives {
+		if !closed || start < 0 || strings.Contains(head, `\`) || anyClass(todo[0], holdsBrace) || len(done)+len(todo) > maxAlternatives {
 			done = append(done, strings.Split(todo[0], "/"))
 			continue
 		}
@@ -76,7 +78,8 @@ func covers(outer, inner []string) bool {
 	if slices.Equal(outer, []string{"*"}) {
 		return true
 	}
-	if i := slices.IndexFunc(inner, mayHoldSlash); i >= 0 {
+	// A slash within a class or braces, or after a backslash, leaves pieces that are no segments.
+	if i := slices.IndexFunc(inner, func(piece string) bool { return !Valid(piece) }); i >= 0 {
 		inner = append(inner[:i:i], "*", "**")
 	}
 	return walk(len(outer), len(inner), func(o, i int, next func(o, i int) bool) bool {
@@ -85,18 +88,27 @@ func covers(outer, inner []string) bool {
 			return true
 		case outer[o] == "**":
 			return next(o+1, i) || i < len(inner) && next(o, i+1)
+		case i == len(inner) || inner[i] == "**":
+			return false
+		case outer[o] == "*" && o < len(outer)-1 && anyClass(inner[i], matchesSlash):
+			return false
 		}
-		return i < len(inner) && inner[i] != "**" && segmentCovers(outer[o], inner[i]) && next(o+1, i+1)
+		return segmentCovers(outer[o], inner[i]) && next(o+1, i+1)
 	})
 }
 
-var escapes = strings.NewReplacer(`\\`, "", `\[`, "", `\{`, "")
+var classOrEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\\.|\[[!^]?\]?(\\.|[^\]])*\]`) })
 
-// mayHoldSlash reports whether a segment opens a class, braces or an escape, any of which can match a slash or run past one.
-func mayHoldSlash(segment string) bool {
-	rest := escapes.Replace(segment)
-	return strings.ContainsAny(rest, "[{") || strings.HasSuffix(rest, `\`)
+// anyClass reports whether something holds for one of the character classes in a glob.
+func anyClass(glob string, holds func(class string) bool) bool {
+	return strings.Contains(glob, "[") && slices.ContainsFunc(classOrEscape().FindAllString(glob, -1), func(found string) bool {
+		return found[0] == '[' && holds(found)
+	})
 }
+
+func holdsBrace(class string) bool { return strings.ContainsAny(class, "{}") }
+
+func matchesSlash(class string) bool { return doublestar.MatchUnvalidated(class, "/") }
 
 func segmentCovers(outer, inner string) bool {
 	if outer == inner || outer == "*" {

@@ -42,6 +42,7 @@ func TestCovers(t *testing.T) {
 		{"**", ".", true}, {".", "*.go", true}, {"src", "*.go", false}, {"src/*", "src/**", true},
 		{"*.go", "{a,b}.go", true}, {"*.{go,md}", "x/*.md", true}, {"a?", "a*", false}, {"src/**", "src/", true},
 		{"src/**", "src/[a-c]*.go", true}, {"app/*/*.tsx", "app/[id]/*.tsx", true},
+		{"*.lock", "pkg[12]/a.lock", true}, {"*.lock", "pkg[!2]/{a,b}.lock", true}, {"*/a", "pkg[1-3]/a", true}, {"a[!x]/*", "a[!x]/b", true},
 		{"d/*/c", "d/a[!x]b/c", false}, {"*/*", `\a{b/c,d}`, false}, {"x[!{a,b}]", "xa", false},
 	})
 }
