@@ -61,17 +61,19 @@ func ChecksDigest(w workspace.Workspace, config workspace.Config) string {
 	s := open(w, config)
 	var parts []string
 	for _, e := range s.read(KindSpec) {
-		if e.Check != "" && !e.Retired {
+		if e.enforces() {
 			parts = append(parts, e.Check, text.Hash(e.Paths...))
 		}
 	}
 	return text.Hash(append(parts, fmt.Sprint(s.problems.Err()))...)
 }
 
+func (e *Entry) enforces() bool { return e.Check != "" && !e.Retired }
+
 func checks(specs []Entry, applies func(*Entry) bool) []workspace.Check {
 	found, seen := []workspace.Check{}, map[string]bool{}
 	for i := range specs {
-		if e := &specs[i]; e.Check != "" && !e.Retired && !seen[e.Check] && applies(e) {
+		if e := &specs[i]; e.enforces() && !seen[e.Check] && applies(e) {
 			found, seen[e.Check] = append(found, workspace.Check{Run: e.Check}), true
 		}
 	}
