@@ -18,8 +18,11 @@ type Verification struct {
 	Config     workspace.Config
 	Task       Task
 	Base, Tree string // tree ids
-	Run        Runner
-	Holdout    bool // use the task's hidden tests, if it has any
+	// Baseline is a tree whose tests the work must still pass: those at the start of the plan or
+	// of the range, with the changes that a person has approved since. "" stands for Base.
+	Baseline string
+	Run      Runner
+	Holdout  bool // use the task's hidden tests, if it has any
 	// HoldoutAtBase prefers the hidden tests that Base holds to the workspace's, which the change may have edited.
 	HoldoutAtBase bool
 }
