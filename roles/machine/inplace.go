@@ -136,6 +136,9 @@ func (m *Local) checkInWorkspace(ctx context.Context, c Check) (result contract.
 		result, err = c.run(ctx, cmd, failed)
 		return err
 	}, func(v *visit, ignored []string) error {
+		if result.Exit != 0 || result.TimedOut { // a second try must not find them
+			return v.evict(c.Evidence, ignored)
+		}
 		return v.install(v.seat.installed.Commands, v.seat.installed.Tree, ignored)
 	})
 	for _, change := range changes {

@@ -83,7 +83,6 @@ type Local struct {
 	repo *git.Repo
 	home string // holds a folder for each seat
 
-	loan     func() (git.Loan, error)
 	included func() ([]string, error)
 
 	mu    sync.Mutex
@@ -109,7 +108,7 @@ func Open(w workspace.Workspace, repo *git.Repo) (*Local, error) {
 	trees, err := Trees()
 	return &Local{
 		w: w, repo: repo, home: filepath.Join(trees, text.Hash(w.Dir)[:12]),
-		loan: sync.OnceValues(repo.Loan), included: sync.OnceValues(repo.Own().Included),
+		included: sync.OnceValues(func() ([]string, error) { return includedFiles(repo) }),
 	}, err
 }
 
@@ -165,9 +164,21 @@ func (m *Local) runAgent(ctx context.Context, c Call, cmd proc.Cmd) (agent.Resul
 // prepareCall fills a seat for an agent. A setup that fails there is left for the agent to mend:
 // in a new project there may be nothing to set up yet.
 func (m *Local) prepareCall(ctx context.Context, s *seat, c Call) (proc.Cmd, error) {
-	cmd, failed, err := m.prepare(ctx, s, c.Place)
-	c.reportSetup(failed)
-	return cmd, err
+	cmd, err := m.prepare(s, c.Place)
+	if err != nil {
+		return cmd, err
+	}
+	if _, err := m.include(s); err != nil {
+		return cmd, err
+	}
+	if m.needsSetup(s, c.Place) {
+		failed, err := m.setUp(ctx, s, c.Place, cmd)
+		if err != nil {
+			return cmd, err
+		}
+		c.reportSetup(failed)
+	}
+	return cmd, s.begin(c.Place)
 }
 
 func (c Call) reportSetup(failed *contract.Result) {
@@ -217,17 +228,20 @@ func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
 		return contract.Result{}, err
 	}
 	defer m.release(s, false)
-	first := s.checked != c.Tree
-	cmd, failed, err := m.prepare(ctx, s, c.Place)
+	cmd, failed, err := m.prepareCheck(ctx, s, c)
 	if err != nil {
 		return contract.Result{}, err
 	}
 	result, err := c.run(ctx, cmd, failed)
-	if err == nil && failed == nil {
-		result.First = first
-		result.Changed, err = s.Sweep()
+	if err != nil || failed != nil {
+		return result, err
 	}
-	return result, err
+	if result.Changed, err = s.Sweep(); err != nil {
+		return result, err
+	}
+	result.First = len(s.series.ran) == 0
+	s.series.finish(c.Check, result.Passed())
+	return result, nil
 }
 
 // run runs the check, unless a setup command has failed.
@@ -246,7 +260,7 @@ const noBytecode = "PYTHONDONTWRITEBYTECODE=1"
 
 func forCheck(cmd proc.Cmd, config workspace.Config) proc.Cmd {
 	cmd.NoModelKeys, cmd.Timeout = true, time.Duration(config.CheckTimeout)
-	cmd.Env = append(cmd.Env, noBytecode)
+	cmd.Env = append(cmd.Env, noBytecode, "CI=true")
 	return cmd
 }
 

@@ -14,7 +14,7 @@ import (
 
 // manifests are the names of the files, besides lockfiles, that say what setup installs.
 var manifests = []string{
-	"go.mod", "go.work", "package.json", "pnpm-workspace.yaml", ".pnpmfile.*js", ".npmrc", ".yarnrc*", "bunfig.toml", "deno.json*", "*.prisma",
+	".gitmodules", "go.mod", "go.work", "package.json", "pnpm-workspace.yaml", ".pnpmfile.*js", ".npmrc", ".yarnrc*", "bunfig.toml", "deno.json*", "*.prisma",
 	"pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "environment.yml", "requirements*.txt",
 	"Cargo.toml", "Gemfile", "*.gemspec", "composer.json", "pom.xml", "build.gradle*", "*.csproj", "mix.exs",
 }
@@ -27,7 +27,7 @@ func (m *Local) installsDiffer(setup []string, from, to string) bool {
 	}
 	changes, err := m.repo.Diff(from, to)
 	return err != nil || slices.ContainsFunc(changes, func(c git.Change) bool {
-		if inside, _ := m.repo.Within(c.Path); slices.Contains(words, inside) {
+		if inside, _ := m.repo.Within(c.Path); slices.Contains(words, inside) || c.New.Mode == git.Gitlink {
 			return true
 		}
 		if path.Base(c.Path) == "package.json" && c.Old.IsFile() && c.New.IsFile() {

@@ -1,49 +1,29 @@
 package machine
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 
-	"centaur/contract"
-	"centaur/workspace"
+	"centaur/workspace/git"
 	"centaur/workspace/proc"
 )
 
-// prepare makes a seat hold a place's files, set up and ready, and marks it busy.
-// failed is the setup command that did not pass, if there is one.
-func (m *Local) prepare(ctx context.Context, s *seat, at Place) (cmd proc.Cmd, failed *contract.Result, err error) {
-	if cmd, err = m.command(s.Dir, s.home, at); err != nil {
-		return cmd, nil, err
+// prepare makes a seat hold a place's tracked files, and says how a program runs there.
+func (m *Local) prepare(s *seat, at Place) (proc.Cmd, error) {
+	cmd, err := m.command(s.Dir, s.home, at)
+	if err != nil {
+		return cmd, err
 	}
 	err = m.fill(s, at)
-	if s.filled = [3]string{}; err != nil {
-		return cmd, nil, err
-	}
-	if s.kind == checkSeat && s.checked != at.Tree { // no check passes by what was built from other files
-		if err := s.Clear(); err != nil {
-			return cmd, nil, err
-		}
-		s.checked = at.Tree
-	}
-	if err := m.include(s); err != nil {
-		return cmd, nil, err
-	}
-	if m.needsSetup(s, at) {
-		// Whatever setup leaves is no attempt, so until it is over the mark names no evidence.
-		if err := savePlace(s.busyFile(), Place{}); err != nil {
-			return cmd, nil, err
-		}
-		if failed, err = m.setUp(ctx, s, at, cmd); err != nil {
-			return cmd, nil, err
-		}
-	}
+	s.filled = [3]string{}
+	return cmd, err
+}
+
+// begin marks a seat as busy with a step.
+func (s *seat) begin(at Place) error {
 	s.Touch()
-	return cmd, failed, savePlace(s.busyFile(), at)
+	return savePlace(s.busyFile(), at)
 }
 
 // savePlace writes down what it takes to keep a step's files as an attempt.
@@ -72,50 +52,13 @@ func (m *Local) fill(s *seat, at Place) error {
 	if err := s.Fill(at.Tree); err != nil {
 		return err
 	}
-	loan, err := m.loan()
-	if err != nil {
-		return err
-	}
-	if at.NoTags {
-		loan = loan.WithoutHistory()
-	}
-	head := at.Head
+	head := git.Head{Branch: at.Branch, Commit: at.Head, NoHistory: at.NoTags}
 	if s.kind == checkSeat { // a check sees the work as it will be once committed
-		head = held
+		head.Commit = held
 	}
-	if err = s.Lend(loan, at.Branch, head); err == nil {
-		s.filled = place
-	}
-	return err
-}
-
-// include copies in the ignored files that .worktreeinclude names. No link in the tree can lead it outside.
-func (m *Local) include(s *seat) error {
-	names, err := m.included()
-	if err != nil {
+	if err := s.ResetGit(head); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(s.Dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	err = root.MkdirAll(path.Clean(m.repo.Prefix), 0o777)
-	for _, name := range names {
-		source := filepath.Join(m.repo.Root, name)
-		info, absent := os.Stat(source)
-		if inside, _ := m.repo.Within(name); absent != nil || !info.Mode().IsRegular() || workspace.IsControl(inside) {
-			continue
-		}
-		if !slices.Contains(s.Spared, name) {
-			s.Spared = append(s.Spared, name)
-		}
-		if copied, absent := root.Lstat(name); absent == nil && copied.Size() == info.Size() && copied.ModTime().Equal(info.ModTime()) {
-			continue
-		}
-		data, readErr := os.ReadFile(source)
-		err = errors.Join(err, readErr, root.RemoveAll(name), root.MkdirAll(path.Dir(name), 0o777),
-			root.WriteFile(name, data, info.Mode().Perm()), root.Chtimes(name, info.ModTime(), info.ModTime()))
-	}
-	return err
+	s.filled = place
+	return nil
 }

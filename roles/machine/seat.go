@@ -29,7 +29,8 @@ type seat struct {
 	lock       *flock.Flock
 	installed  installation
 	filled     [3]string     // the place that it is ready for, until something runs in it
-	checked    string        // the tree that the last check here ran on
+	series     series        // the checks that have run here since it was last cleaned
+	baseline   *baseline     // nil until it is first needed
 	background chan struct{} // closed when its work between steps is over
 
 	// These are guarded by the machine's mutex.

@@ -58,7 +58,10 @@ func (m *Local) doubtInstallation(s *seat, left string) error {
 // setUp runs the setup commands. What they add stays and is never snapshotted; what they change is put back.
 func (m *Local) setUp(ctx context.Context, s *seat, at Place, cmd proc.Cmd) (failed *contract.Result, err error) {
 	_ = os.Remove(s.installationFile())
-	s.Touch()
+	// Whatever setup leaves is no attempt, so until it is over the mark names no evidence.
+	if err := s.begin(Place{}); err != nil {
+		return nil, err
+	}
 	if failed, err = runSetup(ctx, at, cmd); err != nil {
 		return nil, err
 	} else if failed != nil {

@@ -23,6 +23,9 @@ type Checkout struct {
 	home  string
 	tree  string // what the index holds, or "" if that is unknown
 	clean bool   // the files are as the index says
+
+	modules []module
+	refs    string // the packed-refs that ResetGit wrote
 }
 
 // Checkout returns the private checkout under the folder home, which only the caller may be using.
@@ -54,7 +57,14 @@ func (c *Checkout) unlock() {
 }
 
 // Touch notes that something has run in the checkout and may have changed it.
-func (c *Checkout) Touch() { c.clean = false }
+func (c *Checkout) Touch() {
+	c.clean = false
+	for _, m := range c.modules {
+		if m.Checkout != nil {
+			m.Touch()
+		}
+	}
+}
 
 // Tree returns the id of the tree that was last filled in or snapshotted.
 func (c *Checkout) Tree() string { return c.tree }
@@ -78,10 +88,27 @@ func (c *Checkout) Fill(tree string) error {
 }
 
 func (c *Checkout) fill(tree string) error {
+	gone, err := c.findModules(tree)
+	if err != nil {
+		return err
+	}
+	for _, name := range gone {
+		if err := RemoveAll(filepath.Join(c.Dir, name)); err != nil {
+			return err
+		}
+	}
+	if err := c.fillOwn(tree); err != nil {
+		return err
+	}
+	return c.fillModules()
+}
+
+// fillOwn is fill without the submodules.
+func (c *Checkout) fillOwn(tree string) error {
 	var changed []string
 	if !c.clean && c.tree != "" {
 		var err error
-		if changed, err = c.Sweep(); err != nil {
+		if changed, err = c.sweepOwn(); err != nil {
 			return err
 		}
 	}
@@ -106,17 +133,33 @@ func (c *Checkout) fill(tree string) error {
 	}
 	c.tree, c.clean = tree, true
 	if unknown || slices.ContainsFunc(changed, isIgnoreFile) {
-		if _, err := c.Sweep(); err != nil {
+		if _, err := c.sweepOwn(); err != nil {
 			return err
 		}
 	}
-	return c.fillSubmodules()
+	return nil
 }
 
 func isIgnoreFile(name string) bool { return path.Base(name) == ".gitignore" }
 
 // Sweep removes untracked files, and returns the tracked ones that differ from the tree.
-func (c *Checkout) Sweep() (changed []string, err error) {
+func (c *Checkout) Sweep() ([]string, error) {
+	changed, err := c.sweepOwn()
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range c.filledModules() {
+		inner, err := m.Sweep()
+		if err != nil {
+			return nil, err
+		}
+		changed = append(changed, m.outer(inner)...)
+	}
+	return changed, nil
+}
+
+// sweepOwn is Sweep without the submodules.
+func (c *Checkout) sweepOwn() (changed []string, err error) {
 	for {
 		changed, untracked, err := c.scan()
 		for _, name := range untracked {
@@ -165,29 +208,44 @@ func within(sorted []string, name string) bool {
 // Only a folder that git ignores is spared whole: what comes into another may be somebody's work.
 func (c *Checkout) Spare() error {
 	_, untracked, err := c.scan("--ignored=matching")
+	if err != nil {
+		return err
+	}
 	c.Spared = append(c.Spared, untracked...)
-	return err
+	for _, m := range c.filledModules() {
+		known := len(m.Spared)
+		if err := m.Spare(); err != nil {
+			return err
+		}
+		c.Spared = append(c.Spared, m.outer(m.Spared[known:])...)
+	}
+	return nil
 }
 
-// Clear removes the ignored files, such as what was built from another tree. Spared ones stay,
-// and so does a folder that its tool has tagged as a cache, as Cargo and uv do.
-func (c *Checkout) Clear() error {
-	_, ignored, err := c.scan("--untracked-files=normal", "--ignored=matching")
-	for _, name := range ignored {
-		if !c.cached(name) && !slices.ContainsFunc(c.Spared, func(s string) bool { return strings.HasSuffix(name, "/") && strings.HasPrefix(s, name) }) {
-			err = errors.Join(err, RemoveAll(filepath.Join(c.Dir, name)))
+// Untracked returns all that the tree does not hold, whether it is ignored, spared or an empty folder.
+// A folder with no tracked file in it is one path.
+func (c *Checkout) Untracked() ([]string, error) {
+	out, err := c.git("", "ls-files", "-z", "--others", "--directory")
+	if err != nil {
+		return nil, err
+	}
+	names := fields(out)
+	for _, m := range c.modules {
+		if m.Checkout == nil && c.isFolder(m.path) {
+			entries, _ := os.ReadDir(filepath.Join(c.Dir, m.path)) // git has just read it
+			for _, entry := range entries {
+				names = append(names, m.path+"/"+entry.Name())
+			}
 		}
 	}
-	return err
-}
-
-func (c *Checkout) cached(name string) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(c.Dir, dir, "CACHEDIR.TAG")); err == nil {
-			return true
+	for _, m := range c.filledModules() {
+		inner, err := m.Untracked()
+		if err != nil {
+			return nil, err
 		}
+		names = append(names, m.outer(inner)...)
 	}
-	return false
+	return names, nil
 }
 
 // Snapshot stores the files as they are and returns their tree. Ignored files stay out unless forced
@@ -218,7 +276,7 @@ func (c *Checkout) Snapshot(forced ...string) (string, error) {
 
 // wipe removes the checkout, with all that was installed in it.
 func (c *Checkout) wipe() error {
-	c.tree, c.clean, c.Spared = "", false, nil
+	c.tree, c.clean, c.Spared, c.modules = "", false, nil, nil
 	return RemoveAll(c.home)
 }
 
@@ -231,39 +289,4 @@ func RemoveAll(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
-}
-
-// fillSubmodules writes the files of each submodule that the person has checked out.
-func (c *Checkout) fillSubmodules() error {
-	if modules, err := c.repo.Lookup(c.tree, ".gitmodules"); err != nil || !modules.Exists() {
-		return err
-	}
-	files, err := c.repo.Files(c.tree)
-	for _, f := range files {
-		if f.Mode != Gitlink || err != nil {
-			continue
-		}
-		source := filepath.Join(c.repo.Root, f.Path)
-		if _, absent := os.Stat(filepath.Join(source, ".git")); absent == nil {
-			err = c.fillSubmodule(source, f)
-		}
-	}
-	return err
-}
-
-func (c *Checkout) fillSubmodule(source string, link File) error {
-	module, err := Open(source)
-	if err != nil {
-		return err
-	}
-	defer module.Close()
-	inner := &Checkout{Dir: filepath.Join(c.Dir, link.Path), repo: module, home: filepath.Join(c.home, "modules", link.Path)}
-	tree, err := module.TreeOf(link.ID)
-	if err != nil {
-		return errors.New("the submodule " + link.Path + " lacks the commit that the branch names\nnext: git submodule update")
-	}
-	if err := os.MkdirAll(inner.home, 0o700); err != nil {
-		return err
-	}
-	return inner.fill(tree)
 }

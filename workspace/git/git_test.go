@@ -93,7 +93,7 @@ func TestCheckoutBelievesOnlyTheFiles(t *testing.T) {
 	if err := c.Fill(base); err != nil {
 		t.Fatal(err)
 	}
-	if err := c.Lend(must(r.Loan()), "main", must(r.Resolve("HEAD"))); err != nil {
+	if err := c.ResetGit(Head{Branch: "main", Commit: must(r.Resolve("HEAD"))}); err != nil {
 		t.Fatal(err)
 	}
 	out := shell(t, c.Dir, `git describe; git status --short; git update-index --assume-unchanged a; echo 2 >a; echo new >>.git/info/exclude; echo 1 >new

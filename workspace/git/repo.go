@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"centaur/workspace/crash"
@@ -35,8 +36,11 @@ type Repo struct {
 	reader, refs        pipe
 	blobs, trees, links pipe // write blobs, trees and commits
 
-	mu    sync.Mutex
-	cache map[string][]File // parsed tree objects
+	lastSettings atomic.Pointer[treeSettings]
+
+	mu         sync.Mutex
+	cache      map[string][]File // parsed tree objects
+	submodules map[string]*Repo  // those that are open, by path
 }
 
 // Open returns the repository that holds the folder dir. Close it when done.
@@ -52,7 +56,7 @@ func Open(dir string) (*Repo, error) {
 	if len(f) != 5 {
 		return nil, fmt.Errorf("cannot tell where the repository of %q is: Centaur needs git 2.36 or later, and a path without line breaks", dir)
 	}
-	return &Repo{Root: f[0], GitDir: f[1], CommonDir: f[2], Prefix: f[3], format: f[4], cache: map[string][]File{}}, nil
+	return &Repo{Root: f[0], GitDir: f[1], CommonDir: f[2], Prefix: f[3], format: f[4], cache: map[string][]File{}, submodules: map[string]*Repo{}}, nil
 }
 
 // Close ends the long-lived processes.
@@ -61,6 +65,11 @@ func (r *Repo) Close() {
 		p.mu.Lock()
 		p.stop()
 		p.mu.Unlock()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, inner := range r.submodules {
+		inner.Close()
 	}
 }
 

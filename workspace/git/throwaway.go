@@ -1,74 +1,151 @@
 package git
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
-// A Loan is what a throw-away .git borrows from the real one, besides its objects.
-// It has no remotes and no branches, so nothing there can push or move them.
-type Loan struct {
-	config, tags, shallow string
+// A Head says what the throw-away repository of a checkout has checked out.
+type Head struct {
+	Branch    string // "" for a detached HEAD
+	Commit    string
+	NoHistory bool // no other ref may lead to earlier commits
 }
 
-// configEscapes makes text fit to stand between quotes in a config file.
-var configEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-
-// Loan reads the tags, and the settings that say how files are committed.
-func (r *Repo) Loan() (Loan, error) {
-	var loan Loan
-	loan.config = "[core]\nrepositoryformatversion = 0\n[gc]\nauto = 0\n[commit]\ngpgSign = false\n"
-	if r.format != "sha1" {
-		loan.config += "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectFormat = " + r.format + "\n"
-	}
-	settings, _ := r.Run("config", "--local", "-z", "--get-regexp", `^(user\.(name|email)|core\.(autocrlf|eol|filemode|symlinks|ignorecase)|filter\..*)$`)
-	quote := configEscapes.Replace
-	for _, setting := range fields(settings) {
-		key, value, _ := strings.Cut(setting, "\n")
-		last := strings.LastIndexByte(key, '.')
-		section := key[:last]
-		if name, sub, ok := strings.Cut(section, "."); ok {
-			section = name + ` "` + quote(sub) + `"`
-		}
-		loan.config += fmt.Sprintf("[%s]\n%s = \"%s\"\n", section, key[last+1:], quote(value))
-	}
-	shallow, _ := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
-	tags, err := r.Run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
-	if loan.shallow = string(shallow); tags != "" {
-		loan.tags = tags + "\n"
-	}
-	return loan, err
-}
-
-// WithoutHistory returns the loan with no tag that would lead to earlier commits.
-func (l Loan) WithoutHistory() Loan { return Loan{config: l.config} }
-
-// Lend gives the checkout a fresh throw-away .git, with a branch of the given name at head.
-// It is for the tools that run there: the engine never reads it.
-func (c *Checkout) Lend(loan Loan, branch, head string) error {
-	dir, ref := filepath.Join(c.Dir, ".git"), Heads+cmp.Or(branch, "main")
-	index, err := os.ReadFile(c.index())
-	info, statErr := os.Stat(c.index())
-	if err := errors.Join(err, statErr, os.RemoveAll(dir), os.MkdirAll(filepath.Join(dir, "objects", "info"), 0o777),
-		os.Mkdir(filepath.Join(dir, "refs"), 0o777), os.Mkdir(filepath.Join(dir, "info"), 0o777)); err != nil {
+// ResetGit gives the checkout, and each submodule in it, a fresh throw-away .git that reads the person's
+// objects and has a copy of their refs. It is for the tools that run there: the engine never runs git on it.
+func (c *Checkout) ResetGit(head Head) error {
+	settings, err := c.repo.settings()
+	if err != nil {
 		return err
 	}
-	for name, content := range map[string]string{
-		"HEAD":                    "ref: " + ref + "\n",
-		"packed-refs":             head + " " + ref + "\n" + loan.tags,
-		"config":                  loan.config,
-		"shallow":                 loan.shallow,
-		"index":                   string(index),
-		"objects/info/alternates": filepath.Join(c.repo.CommonDir, "objects") + "\n",
-	} {
-		if content != "" {
-			err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666))
+	files := map[string]string{}
+	if !head.NoHistory {
+		if files, err = c.repo.refFiles(Heads + head.Branch); err != nil {
+			return err
 		}
 	}
+	files["HEAD"] = head.Commit + "\n"
+	if head.Branch != "" {
+		files["HEAD"] = "ref: " + Heads + head.Branch + "\n"
+		files["packed-refs"] += head.Commit + " " + Heads + head.Branch + "\n"
+	}
+	files["config"] = settings.config
+	files["objects/info/alternates"] = filepath.Join(c.repo.CommonDir, "objects") + "\n"
+	for _, name := range []string{"shallow", "info/exclude", "info/attributes"} {
+		if data, err := os.ReadFile(filepath.Join(c.repo.CommonDir, name)); err == nil {
+			files[name] = string(data)
+		}
+	}
+	if err := c.writeGitDir(files); err != nil {
+		return err
+	}
+	for _, source := range settings.filterFiles {
+		if err := linkFiles(source, filepath.Join(c.gitDir(), filepath.Base(source))); err != nil {
+			return err
+		}
+	}
+	c.refs = files["packed-refs"]
+	for _, module := range c.filledModules() {
+		if err := module.ResetGit(Head{Commit: module.commit}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Checkout) gitDir() string { return filepath.Join(c.Dir, ".git") }
+
+// refFiles returns the files of a .git that has the person's branches, remote-tracking refs, tags and notes, but for one ref.
+func (r *Repo) refFiles(except string) (map[string]string, error) {
+	out, err := r.Run("for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags", "refs/notes")
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]string{}
+	var packed strings.Builder
+	for line := range strings.Lines(out) {
+		id, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		switch ref, target, _ := strings.Cut(rest, " "); {
+		case ref == except:
+		case target != "":
+			files[ref] = "ref: " + target + "\n"
+		default:
+			packed.WriteString(id + " " + ref + "\n")
+		}
+	}
+	files["packed-refs"] = packed.String()
+	return files, nil
+}
+
+// writeGitDir replaces the throw-away .git by one with the given files and the checkout's index.
+func (c *Checkout) writeGitDir(files map[string]string) error {
+	index, err := os.ReadFile(c.index())
+	if err != nil {
+		return err
+	}
+	files["index"] = string(index)
+	if err := c.emptyGitDir(); err != nil {
+		return err
+	}
+	for name, content := range files {
+		file := filepath.Join(c.gitDir(), name)
+		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(file, []byte(content), 0o666); err != nil {
+			return err
+		}
+	}
+	info, err := os.Stat(c.index())
+	if err != nil {
+		return err
+	}
 	// Git trusts a file's times only if they are earlier than those of the index.
-	return errors.Join(err, os.Chtimes(filepath.Join(dir, "index"), info.ModTime(), info.ModTime()))
+	return os.Chtimes(filepath.Join(c.gitDir(), "index"), info.ModTime(), info.ModTime())
+}
+
+// emptyGitDir leaves nothing in the throw-away .git but the submodules that setup has cloned there.
+func (c *Checkout) emptyGitDir() error {
+	doomed := []string{c.gitDir()}
+	if info, err := os.Lstat(c.gitDir()); err == nil && info.IsDir() {
+		entries, err := os.ReadDir(c.gitDir())
+		if err == nil {
+			doomed = nil
+		}
+		for _, entry := range entries {
+			if entry.Name() != "modules" {
+				doomed = append(doomed, filepath.Join(c.gitDir(), entry.Name()))
+			}
+		}
+	}
+	for _, name := range doomed {
+		if os.RemoveAll(name) == nil {
+			continue
+		}
+		if err := RemoveAll(name); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(filepath.Join(c.gitDir(), "refs"), 0o777)
+}
+
+// linkFiles mirrors a file or folder with a link for each file, so that removing the mirror removes nothing else.
+func linkFiles(source, mirror string) error {
+	return filepath.WalkDir(source, func(name string, entry fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		to := mirror + strings.TrimPrefix(name, source)
+		if entry.IsDir() {
+			return os.MkdirAll(to, 0o700)
+		}
+		return os.Symlink(name, to)
+	})
 }
