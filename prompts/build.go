@@ -97,6 +97,7 @@ func progressBlocks(in Input) []block {
 		blocks = append(blocks, b)
 	}
 	blocks = append(blocks, quoted("Check results", "the engine's verification", "", in.CheckResults)...)
+	blocks = append(blocks, quoted("Flaky checks", "they passed only at a second try", flakyLead, strings.Join(in.Flaky, "\n"))...)
 	blocks = append(blocks, quoted("An earlier objection", "the last review", say("objection"), in.Objection)...)
 	lead := "The last attempt was rejected. Deal with the cause first."
 	if in.Attempt > 1 {
@@ -108,3 +109,6 @@ func progressBlocks(in Input) []block {
 	}
 	return append(blocks, quoted("Messages", "sent for this task", "Follow these, within the contract. The latest is last.", paragraphs(in.Messages...))...)
 }
+
+const flakyLead = "Each of these failed, and then passed on the same files, so its pass proves less. " +
+	"See whether the diff is the cause, as with a race or a dependence on order or time, and fail it if so."

@@ -21,6 +21,7 @@ type Input struct {
 	Handoffs  []Handoff
 
 	Diff, CheckResults string
+	Flaky              []string // the checks that failed, and then passed on the same files
 	Planning           *Planning
 	Candidacy          *Candidacy
 

@@ -43,7 +43,7 @@ func (e *Engine) brief(ctx context.Context, j job, t turn) (b briefing, err erro
 		}
 	}
 	if t.role.Verdict {
-		in.CheckResults = strings.Join(p.Checks, "\n")
+		in.CheckResults, in.Flaky = strings.Join(p.Checks, "\n"), p.Flaky
 		if p.Failure != nil && p.Failure.Fingerprint == byVerdict {
 			in.Objection = p.Failure.Summary
 		}
