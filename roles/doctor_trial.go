@@ -38,8 +38,8 @@ func (c *checkup) rehearse(ctx context.Context, options Options, d *desk, jobs [
 	}
 	t := rehearsal{c, r, d, machine.Place{Task: doctorID, Branch: r.branch, Head: head, Tree: tree, Config: d.config}}
 	t.uncommitted(jobs)
-	if t.setup(ctx) {
-		t.checks(ctx, jobs)
+	if t.setup(ctx) && t.checks(ctx, jobs) {
+		t.sound("proof", t.prove(ctx))
 	}
 	for _, who := range cast {
 		t.call(ctx, who)
@@ -85,8 +85,10 @@ func (t rehearsal) setup(ctx context.Context) bool {
 	return err == nil && result.Passed()
 }
 
-// checks runs each of the project's checks on the branch. The next run remembers those that pass.
-func (t rehearsal) checks(ctx context.Context, jobs []job) {
+// checks runs each of the project's checks on the branch, and reports whether there are some and all exit 0.
+// The next run remembers those that pass.
+func (t rehearsal) checks(ctx context.Context, jobs []job) (green bool) {
+	green = len(t.at.Config.Checks) > 0
 	if len(t.at.Config.Checks) == 0 {
 		t.note("checks", Warn, `the project has none, so only each task's own are run; add "checks" to %s`, workspace.ConfigFile)
 	}
@@ -94,9 +96,10 @@ func (t rehearsal) checks(ctx context.Context, jobs []job) {
 		one, began := *t.desk, time.Now()
 		one.config.Checks = []workspace.Check{check}
 		report, err := t.run.checkBase(ctx, job{desk: &one, id: doctorID}, t.at.Head)
+		green = green && report.Results != nil && report.Passed() && report.Results[0].Exit == 0
 		switch {
 		case !t.sound("checks", err):
-			return
+			return false
 		case report.Results == nil:
 			t.note("checks", Warn, "`%s` was not run, since there is no code yet; the first task must make it pass", check.Run)
 		case !report.Passed() && len(jobs) > 0 && slices.ContainsFunc(jobs[0].task.Checks, func(own workspace.Check) bool { return own.Run == check.Run }):
@@ -112,6 +115,7 @@ func (t rehearsal) checks(ctx context.Context, jobs []job) {
 	if len(t.at.Config.Checks) > 0 {
 		t.sound("state", t.journal.Save())
 	}
+	return green
 }
 
 // call finds a refused key, an unknown model or a spent limit, for the price of one short answer.
