@@ -108,6 +108,8 @@ func (e *Engine) Approve(id, shown string) (Decision, error) {
 		if err = e.enact(d, asked); err == nil {
 			err = e.log(workspace.Event{Kind: "approved", Task: q.ID, Text: q.Hash, Ends: true})
 		}
+	case workspace.AskPlanChecks:
+		return e.decided(q.ID, "is approved: the failure is accepted", e.waivePlanChecks(d, asked, q.Hash))
 	default:
 		_, err = e.update(workspace.Event{Kind: "approved", Task: q.ID, Text: q.Hash}, func(p *workspace.Progress) {
 			if p.Question != nil && p.Question.Kind == asked.Kind && p.Question.Detail == asked.Detail {
@@ -167,7 +169,7 @@ func asTyped(checks []workspace.Check) (values []any) {
 }
 
 // Reject says no. A task is then blocked, with its work kept. A proposal is dropped,
-// and a worker that asked for more paths has to do without them.
+// a worker that asked for more paths has to do without them, and a task that broke another's check is reopened.
 func (e *Engine) Reject(id, message string) (Decision, error) {
 	d, q, err := e.question(id)
 	if errors.As(err, new(notWaiting)) && id != "" {
@@ -180,6 +182,8 @@ func (e *Engine) Reject(id, message string) (Decision, error) {
 	switch q.Kind {
 	case workspace.AskRules:
 		return Decision{}, errors.New("put back what you did not change\nnext: centaur approve rules")
+	case workspace.AskPlanChecks:
+		return e.repairPlanChecks(d, *d.tasks[q.ID].Question, q.ID, message)
 	case workspace.AskNeeds:
 		_, err = e.Retry(q.ID, strings.TrimSpace("The scope stays as it is. "+message))
 		return e.decided(q.ID, "goes back to its worker, with the scope that it had", err)
@@ -226,18 +230,26 @@ func (e *Engine) Retry(id, message string) (Decision, error) {
 	if p := d.tasks[id]; !p.Parked() && p.Doing != nil && e.W.Live() {
 		return Decision{}, fmt.Errorf("%s is running\nnext: centaur tell %[1]s --now \"what to do\"", id)
 	}
+	if q := d.planChecksQuestion(); q != nil && (id == planChecksID || slices.Contains(q.Items, id)) {
+		return e.repairPlanChecks(d, *q, id, message)
+	}
+	return e.decided(id, "will be tried again", e.reopenWith(d, id, message))
+}
+
+// reopenWith opens a task's item if it is not open, and gives the task fresh attempts and a message.
+func (e *Engine) reopenWith(d *desk, id, message string) error {
 	if item := d.plan.Item(id); item != nil && item.Mark != plan.Open {
 		if err := e.editPlan(func(now *plan.Plan) string { return now.SetMark(id, plan.Open, "") }); err != nil {
-			return Decision{}, err
+			return err
 		}
 	}
-	_, err = e.steer(id, "retried", message, func(p *workspace.Progress, j job) {
+	_, err := e.steer(id, "retried", message, func(p *workspace.Progress, j job) {
 		if p.Blocked != "" || p.Question != nil || message != "" {
 			p.Rescues = 0
 			retry(p, j.facts, text.Clip(message, maxSaid))
 		}
 	})
-	return e.decided(id, "will be tried again", err)
+	return err
 }
 
 // Tell adds a message to a task's next call. With now, a running call starts again with it, and keeps its diff.

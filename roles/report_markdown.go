@@ -48,6 +48,15 @@ func (r Report) headline() string {
 	if r.Planning.Calls > 0 {
 		line += fmt.Sprintf(", with %s for planning", text.Count(r.Planning.Calls, "call"))
 	}
+	var unchecked []string
+	for _, task := range r.Tasks {
+		if task.Recorded && len(task.Account.Checks) == 0 {
+			unchecked = append(unchecked, task.ID)
+		}
+	}
+	if len(unchecked) > 0 {
+		line += fmt.Sprintf(".\n\n%s had no check: %s", text.Count(len(unchecked), "task"), prose(strings.Join(unchecked, ", "), 500))
+	}
 	if r.Base != "" && r.OtherCommits > 0 {
 		line += fmt.Sprintf(".\n\nNot checked by Centaur: %s", text.Count(r.OtherCommits, "other commit"))
 	}
@@ -65,7 +74,7 @@ func (t Reported) row() []string {
 	if !t.Recorded {
 		return []string{name, commit, "", "no record here", "", "unknown"}
 	}
-	checks, review := "none", "none"
+	checks, review := "**no check**", "none"
 	if n := len(t.Account.Checks); n > 0 {
 		checks = fmt.Sprintf("%d passed", n)
 	}

@@ -63,6 +63,9 @@ type run struct {
 	replan  bool   // the supervisor is to be called, whether or not there is anything to decide
 	redBase bool   // the project's checks fail on the branch, so no new task starts
 
+	failedPlan string                 // the key of the plan's checks, if they have failed in this run
+	notes      map[string]landingNote // by task; of the one landing that runs at a time
+
 	ignoresTasks func() bool // git is set to ignore .centaur/tasks
 	checkSlots   chan struct{}
 	passes       sync.Map   // of checks, by tree and command
@@ -181,7 +184,11 @@ func (r *run) loop(ctx context.Context) error {
 			if err := cmp.Or(context.Cause(ctx), r.halt, r.fault); err != nil {
 				return err
 			}
-			if again, err := r.consult(ctx); !again {
+			again, err := r.checkPlan(ctx)
+			if err == nil && !again {
+				again, err = r.consult(ctx)
+			}
+			if err != nil || !again {
 				return err
 			}
 			continue

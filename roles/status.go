@@ -60,8 +60,10 @@ type Task struct {
 	Owner   string            `json:"owner,omitempty"`
 	After   []string          `json:"after,omitempty"`
 	State   State             `json:"state"`
-	Checked bool              `json:"checked"`       // it is done because the engine landed it, and not by a person's tick
-	Why     string            `json:"why,omitempty"` // it waits or is blocked, or its last attempt failed
+	Checked bool              `json:"checked"`            // it is done because the engine landed it, and not by a person's tick
+	NoCheck bool              `json:"no_check,omitempty"` // it landed with no check, of its own or of the project
+	Warning string            `json:"warning,omitempty"`  // why its being done proves little: it had no check, or its check now fails
+	Why     string            `json:"why,omitempty"`      // it waits or is blocked, or its last attempt failed
 	Doing   []workspace.Doing `json:"doing,omitempty"`
 	Attempt int               `json:"attempt,omitempty"`
 	Commit  string            `json:"commit,omitempty"`
@@ -69,6 +71,8 @@ type Task struct {
 	Ended   time.Time         `json:"ended,omitzero"`
 	Usage   workspace.Usage   `json:"usage,omitzero"`
 }
+
+const noCheckWarning = "it had no check"
 
 func (t Task) next() string {
 	return "centaur show " + t.ID + ", then centaur retry " + t.ID + ` -m "what to do"`
@@ -104,9 +108,15 @@ func (e *Engine) status(d *desk) (Status, error) {
 			held[id] = q
 		}
 	}
+	notes := d.landingNotes()
 	err := e.journal.View(func(s *workspace.State) {
+		warnings := d.planCheckWarnings(s.Landed)
 		for _, task := range d.lines(s.Landed) {
 			task = task.with(d.tasks[task.ID], s.Landed[task.ID], status.Live)
+			task.NoCheck, task.Warning = task.Checked && notes[task.ID].NoCheck, warnings[task.ID]
+			if task.NoCheck && task.Warning == "" {
+				task.Warning = noCheckWarning
+			}
 			if q, waits := held[task.ID]; waits && task.State == StateOpen {
 				task.State, task.Why = StateWaiting, q.Summary
 			}
@@ -204,6 +214,8 @@ func (s Status) suggest() string {
 		return s.Tasks[blocked].next()
 	case s.Counts[StateOpen] > 0 || s.Goal != "":
 		return "centaur run"
+	case s.Counts[StateDone] > 0 && !s.Run.Started.IsZero() && (s.Run.Stopped.IsZero() || Code(s.Run.Exit) == Interrupted || Code(s.Run.Exit) == Limited):
+		return "centaur run" // the checks of the landed items may not have run
 	}
 	return `centaur plan "what you want"`
 }
@@ -216,7 +228,7 @@ func (d *desk) questions() []Question {
 	})
 	questions := []Question{}
 	for _, p := range waiting {
-		if p.Question == nil || !d.live(p.ID) {
+		if p.Question == nil || !d.live(p.ID) || p.ID == planChecksID && d.planChecksQuestion() == nil {
 			continue
 		}
 		q := Question{ID: p.ID, Kind: p.Question.Kind, Summary: p.Question.Summary, Detail: p.Question.Detail, Items: p.Question.Items, Next: "centaur approve " + p.ID}
@@ -234,6 +246,9 @@ func (d *desk) questions() []Question {
 			q.Next = "centaur reply " + p.ID + " < ANSWER"
 		case workspace.AskObstacle:
 			q.Next = "centaur run"
+		case workspace.AskPlanChecks:
+			q.Detail += "\n" + planChecksAdvice(p.Question)
+			q.File, q.Next = p.Question.Paths[0], "centaur retry "+p.ID
 		}
 		questions = append(questions, q)
 	}

@@ -144,6 +144,9 @@ func (b *board) tasks(s Status, p *plan.Plan) {
 		if task.State == StateDone {
 			note = cmp.Or(fmt.Sprintf("%.8s", task.Commit), "not checked")
 		}
+		if task.Warning != "" {
+			note += ", **" + inert(task.Warning) + "**"
+		}
 		rows = append(rows, []string{inert(task.ID), inert(task.Title), string(task.State), note})
 	}
 	items := slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return len(item.Children) > 0 || states[item.Name()] == "" })

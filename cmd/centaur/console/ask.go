@@ -50,8 +50,11 @@ func (g *Gate) Ask(ctx context.Context, questions []roles.Question) (bool, error
 }
 
 func (g *Gate) put(ctx context.Context, q roles.Question) outcome {
-	choices := "[g]o, [e]dit, [s]kip, [q]uit"
-	if q.File == "" {
+	choices, yes := "[g]o, [e]dit, [s]kip, [q]uit", []string{"g", "go", "y", "yes"}
+	switch {
+	case q.Kind == workspace.AskPlanChecks: // the usual "go" must not accept a failure
+		choices, yes = "[r]etry, [a]pprove, [e]dit, [s]kip, [q]uit", []string{"a", "approve"}
+	case q.File == "":
 		choices = "[g]o, [s]kip, [q]uit"
 	}
 	for typed(0) { // what was typed before the question was shown is no answer to it
@@ -66,12 +69,17 @@ func (g *Gate) put(ctx context.Context, q roles.Question) outcome {
 		case !open:
 			fmt.Fprintln(os.Stderr, "(answered elsewhere)")
 			return changed
-		case slices.Contains([]string{"g", "go", "y", "yes"}, answer):
+		case slices.Contains(yes, answer):
 			if _, err := g.Engine.Approve(q.ID, q.Hash); err != nil {
 				fmt.Fprintln(os.Stderr, text.Plain(err.Error()))
 				return changed
 			}
 			return answered
+		case (answer == "r" || answer == "retry") && q.Kind == workspace.AskPlanChecks:
+			if _, err := g.Engine.Retry(q.ID, ""); err != nil {
+				fmt.Fprintln(os.Stderr, text.Plain(err.Error()))
+			}
+			return changed
 		case (answer == "e" || answer == "edit") && q.File != "":
 			if err := edit(g.Engine.W.Path(q.File)); err != nil {
 				fmt.Fprintln(os.Stderr, text.Plain(err.Error()))

@@ -86,7 +86,7 @@ var lines = map[string]struct{ words, colour string }{
 	"planned": {"planned ", ""}, "refused": {"the plan goes back to its author: ", red}, "landed": {"landed ", green},
 	"asks": {"waits: ", yellow}, "stuck": {"stuck: ", yellow}, "blocked": {"blocked: ", red}, "waiting": {"", yellow}, "warning": {"warning: ", yellow},
 	"edited": {"", ""}, "redone": {"starts again: ", ""}, "reopened": {"reopened: ", ""}, "dropped": {"dropped: ", ""}, "swarm": {"swarm: ", ""},
-	"setup": {"setup: ", faint},
+	"setup": {"setup: ", faint}, "rechecked": {"", green},
 }
 
 // Watch shows an event.

@@ -15,6 +15,8 @@ func Remark(task roles.Task) string {
 	switch {
 	case task.State == roles.StateDone && !task.Checked:
 		return "not checked"
+	case task.Warning != "":
+		return fmt.Sprintf("%s; %.8s", text.Line(task.Warning, 160), task.Commit)
 	case task.Commit != "":
 		return fmt.Sprintf("%.8s", task.Commit)
 	case len(task.Doing) > 0:

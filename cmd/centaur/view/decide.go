@@ -39,6 +39,9 @@ func (m *model) actions(task roles.Task) (actions []action) {
 		actions = append(actions, action{"a", "approve", func() { m.open(&approval{model: m, question: q}) }})
 		withMessage("x", "reject", "Reject "+q.ID+" because", func(why string) (roles.Decision, error) { return m.engine.Reject(q.ID, why) })
 	}
+	if asks && q.Kind == workspace.AskPlanChecks {
+		withMessage("r", "retry", "Retry "+id+" with the message", func(message string) (roles.Decision, error) { return m.engine.Retry(id, message) })
+	}
 	isTask := slices.ContainsFunc(m.status.Tasks, func(t roles.Task) bool { return t.ID == id && id != "" })
 	if !isTask || task.State == roles.StateDone || task.State == roles.StateDropped {
 		return actions
