@@ -76,7 +76,7 @@ func splitMarks(src string) (f markedFile) {
 func (f markedFile) join(lineEnd string) string {
 	blocks := []string{strings.TrimRight(f.own, " \t\n")}
 	if f.report != "" {
-		blocks = append(blocks, reportStart+"\n"+f.report+"\n"+reportEnd)
+		blocks = append(blocks, reportStart, f.report, reportEnd)
 	}
 	if f.stamp != "" {
 		blocks = append(blocks, f.stamp)

@@ -2,33 +2,32 @@ package roles
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"centaur/contract"
 	"centaur/workspace"
 	"centaur/workspace/git"
 )
 
-// A claim is what a commit's trailers say: that it lands a task, and where the record of that is.
+// A claim is a commit's word that it lands a task.
 type claim struct {
-	commit, author, subject  string
-	task, execution, pointer string // the pointer is SEQ/HASH
-	squashed                 bool   // the commit makes other claims too
+	contract.Claim
+	task, commit, author, subject string
+	squashed                      bool // the commit makes other claims too
 }
 
 // claims returns those of the commits that git log selects, oldest first.
 func (e *Engine) claims(revisions ...string) (claims []claim, err error) {
-	args := []string{"log", "-z", "--reverse", "--topo-order", "--no-show-signature", "--format=%H %ae%n%B", "--basic-regexp", "--grep=^" + TaskTrailer + ": "}
+	args := []string{"log", "-z", "--reverse", "--topo-order", "--no-show-signature", "--format=%H %ae%n%B", "--basic-regexp", "--grep=^" + contract.TaskTrailer + ": "}
 	out, err := e.repo.Run(slices.Concat(args, revisions, []string{"--"})...)
-	trailers := regexp.MustCompile(`(?m)^` + TaskTrailer + `: (\S+)\s*?(?:\n` + EvidenceTrailer + `: ([^\s/]*)/?(\S*))?\s*?$`)
 	for entry := range strings.SplitSeq(out, "\x00") {
 		header, message, _ := strings.Cut(entry, "\n")
 		commit, author, _ := strings.Cut(header, " ")
 		subject, _, _ := strings.Cut(message, "\n")
-		found := trailers.FindAllStringSubmatch(message, -1)
-		for _, m := range found {
-			claims = append(claims, claim{commit, author, subject, m[1], m[2], m[3], len(found) > 1})
+		found := contract.Claims(message)
+		for _, c := range found {
+			claims = append(claims, claim{c, c.Task, commit, author, subject, len(found) > 1})
 		}
 	}
 	return claims, err
@@ -53,7 +52,7 @@ func (e *Engine) openTrail() (t *trail, err error) {
 		t.claims, err = e.claims("HEAD")
 	}
 	for _, c := range t.claims {
-		t.pointers[c.pointer] = 0
+		t.pointers[c.Pointer] = 0
 	}
 	return t, err
 }
@@ -78,7 +77,7 @@ func (t *trail) visit(event workspace.Event) {
 func (t *trail) judge(audit *Audit) error {
 	own, err := t.madeHere()
 	for _, c := range t.claims {
-		if t.tasks[c.execution] == "" && t.pointers[c.pointer] == 0 && (!own[c.commit] || !t.concerns(c)) {
+		if t.tasks[c.Execution] == "" && t.pointers[c.Pointer] == 0 && (!own[c.commit] || !t.concerns(c)) {
 			audit.Elsewhere++
 			continue
 		}
@@ -89,7 +88,7 @@ func (t *trail) judge(audit *Audit) error {
 	}
 	claimed := map[string]bool{}
 	for _, c := range t.claims {
-		claimed[c.execution] = true
+		claimed[c.Execution] = true
 	}
 	for execution := range t.landed {
 		if !claimed[execution] {
@@ -120,6 +119,9 @@ func (t *trail) madeHere() (map[string]bool, error) {
 
 // concerns reports whether a commit may be this workspace's, and not another's in the same repository.
 func (e *Engine) concerns(c claim) bool {
+	if c.Contract != "" {
+		return c.Workspace == e.repo.Prefix
+	}
 	changes, _ := e.repo.Diff(c.commit+"^", c.commit)
 	return !slices.ContainsFunc(changes, func(change git.Change) bool {
 		folder, isTask := strings.CutSuffix(change.Path, workspace.TaskPath(c.task))
@@ -128,16 +130,16 @@ func (e *Engine) concerns(c claim) bool {
 }
 
 func (t *trail) faultOf(c claim) *workspace.Fault {
-	fault := &workspace.Fault{Kind: workspace.Changed, Record: t.pointers[c.pointer], Where: fmt.Sprintf("commit %.8s", c.commit)}
-	switch landed := t.landed[c.execution]; {
-	case c.execution == "":
-		fault.Kind, fault.Why = workspace.Missing, fmt.Sprintf("it lands %s and has no %s trailer", c.task, EvidenceTrailer)
-	case fault.Record == 0 && t.tasks[c.execution] == "":
-		fault.Kind, fault.Why = workspace.Missing, fmt.Sprintf("it lands %s, and the events hold nothing of that (%s)", c.task, c.pointer)
+	fault := &workspace.Fault{Kind: workspace.Changed, Record: t.pointers[c.Pointer], Where: fmt.Sprintf("commit %.8s", c.commit)}
+	switch landed := t.landed[c.Execution]; {
+	case c.Execution == "":
+		fault.Kind, fault.Why = workspace.Missing, fmt.Sprintf("it lands %s and has no %s trailer", c.task, contract.EvidenceTrailer)
+	case fault.Record == 0 && t.tasks[c.Execution] == "":
+		fault.Kind, fault.Why = workspace.Missing, fmt.Sprintf("it lands %s, and the events hold nothing of that (%s)", c.task, c.Pointer)
 	case fault.Record == 0:
-		fault.Why = fmt.Sprintf("its trailer names the record %s, and the events have no such one", c.pointer)
-	case t.tasks[c.execution] != c.task:
-		fault.Why = fmt.Sprintf("the events have no execution %s of %s", c.execution, c.task)
+		fault.Why = fmt.Sprintf("its trailer names the record %s, and the events have no such one", c.Pointer)
+	case t.tasks[c.Execution] != c.task:
+		fault.Why = fmt.Sprintf("the events have no execution %s of %s", c.Execution, c.task)
 	case landed.ID != "" && landed.Commit != c.commit && !c.squashed && !t.repo.SameEdits(landed.Commit, c.commit):
 		fault.Why = fmt.Sprintf("its diff is not the one that was checked for %s, which landed as %.8s", c.task, landed.Commit)
 	default:

@@ -59,19 +59,19 @@ func (e *Engine) Delegate(request Request) (id string, err error) {
 	if _, err := e.Ready(); err != nil {
 		return "", err
 	}
-	err = cmp.Or(e.W.Prepare(), text.Edit(e.W.Path(workspace.PlanFile), func(src string) (string, error) {
+	err = e.W.EditDocument(workspace.PlanFile, func(src string) (string, error) {
 		p := plan.Parse(src)
 		for n := 1; id == "" || p.Item(id) != nil || e.W.Has(workspace.TaskPath(id)); n++ {
 			id = fmt.Sprint("D", n)
 		}
 		draft.ID = id
-		edited := e.parse(p.Append(draft))
+		edited := e.parse(plan.Parse(p.Append(draft)).Formatted(src))
 		item := edited.plan.Item(id)
 		if !isDelegated(item) {
 			return "", fmt.Errorf("the request would not read back from %s; close any open code fence or comment there", workspace.PlanFile)
 		}
 		return edited.text, append(job{desk: d, reading: edited.readItem(item)}.stoppers(), edited.plan.Problems...).Err()
-	}))
+	})
 	return id, err
 }
 
@@ -194,7 +194,7 @@ func (e *Engine) Cancel(id string) (Decision, error) {
 			ids = append(ids, other.ID)
 		}
 	}
-	err = e.editPlan(func(now *plan.Plan) (src string) {
+	err = e.editMarks(func(now *plan.Plan) (src string) {
 		for _, id := range ids {
 			src = now.SetMark(id, plan.Dropped, "")
 			now = plan.Parse(src)

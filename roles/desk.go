@@ -86,6 +86,11 @@ func (e *Engine) config() (workspace.Config, error) {
 
 // editPlan splices a change into a fresh read of PLAN.md.
 func (e *Engine) editPlan(change func(*plan.Plan) string) error {
+	return e.W.EditDocument(workspace.PlanFile, func(src string) (string, error) { return change(e.parse(src).plan), nil })
+}
+
+// editMarks is editPlan for a change of marks alone, which needs no record: a commit of the plan takes them from the file.
+func (e *Engine) editMarks(change func(*plan.Plan) string) error {
 	return text.Edit(e.W.Path(workspace.PlanFile), func(src string) (string, error) { return change(e.parse(src).plan), nil })
 }
 

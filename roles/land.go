@@ -3,18 +3,11 @@ package roles
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"slices"
 	"strings"
 
 	"centaur/workspace"
 	"centaur/workspace/git"
-	"centaur/workspace/text"
-)
-
-// The trailers of a task's commit.
-const (
-	TaskTrailer     = "Centaur-Task"
-	EvidenceTrailer = "Centaur-Evidence" // execution/seq/hash: the task's run, and the last event before its commit
 )
 
 // A layer is a task of a batch, with the trees below it and with it.
@@ -88,6 +81,9 @@ func (r *run) verifyTogether(ctx context.Context, tip string, layers []layer) (*
 		if differences, err := r.codeChanges(l.p.Tree, top); err != nil {
 			return nil, err
 		} else if len(differences) == 0 {
+			if failure, err := r.verifyDocuments(ctx, tip, l); failure != nil || err != nil {
+				return failure, err
+			}
 			continue
 		}
 		without, _, err := r.repo.Merge(l.after, top, l.before)
@@ -109,6 +105,25 @@ func (r *run) verifyTogether(ctx context.Context, tip string, layers []layer) (*
 	return nil, nil
 }
 
+// verifyDocuments runs the project's checks again if a person has committed control files, and nothing else,
+// since a task was verified: a formatter reads those too. The engine's own commits of them have been checked.
+func (r *run) verifyDocuments(ctx context.Context, tip string, l layer) (*workspace.Failure, error) {
+	differences, err := r.repo.Diff(l.p.Tree, l.after)
+	differences = slices.DeleteFunc(differences, func(c git.Change) bool { return !r.isControl(c.Path) })
+	if err != nil || len(differences) == 0 || l.onlyAnswers() {
+		return nil, err
+	}
+	subjects, err := r.repo.Run(append([]string{"log", "--no-show-signature", "--format=%s", l.p.Base + ".." + tip, "--"}, git.Paths(differences)...)...)
+	if err != nil || strings.ReplaceAll(subjects+"\n", planSubject, "") == "" {
+		return nil, err
+	}
+	report, err := r.checkProject(ctx, tip, l.after, false)
+	if err != nil || report.Passed() {
+		return nil, err
+	}
+	return failureOf(report), nil
+}
+
 // commit makes a commit of each layer and moves the branch to the last, unless somebody has had second thoughts.
 func (r *run) commit(tip string, layers []layer) error {
 	if ok, err := r.stillWanted(tip, layers); !ok {
@@ -119,35 +134,21 @@ func (r *run) commit(tip string, layers []layer) error {
 	if err := r.journal.View(func(s *workspace.State) { pointer = pointerTo(s.Seq, s.Hash) }); err != nil {
 		return err
 	}
-	var files []git.Change
 	for _, l := range layers {
 		file, err := r.repo.WriteFile([]byte(l.fileText("Landed")))
 		if err != nil {
 			return err
 		}
-		if l.config.CommitPlan && !r.ignoresTasks() {
-			files = append(files, git.Change{Path: r.repo.Prefix + workspace.TaskPath(l.id), New: file})
-		}
-		tree, err := r.repo.Edit(l.after, files)
+		message, err := r.message(l, pointer)
 		if err != nil {
 			return err
 		}
-		message := fmt.Sprintf("%s\n\n%s: %s\n%s: %s/%s\n", l.subject(), TaskTrailer, l.id, EvidenceTrailer, l.p.Execution, pointer)
-		if landing.New, err = r.repo.Commit(r.author, tree, landing.New, message); err != nil {
+		if landing.New, err = r.repo.Commit(r.author, l.after, landing.New, message); err != nil {
 			return err
 		}
 		landing.Commits = append(landing.Commits, workspace.Commit{Task: l.id, Commit: landing.New, Issue: l.task.Issue, File: file.ID})
 	}
 	return r.move(landing)
-}
-
-// subject returns the first line of a task's commit, which must not pass for a trailer.
-func (j job) subject() string {
-	subject := text.Line(cmp.Or(j.p.Subject, j.task.Title), 100)
-	if strings.HasPrefix(subject, TaskTrailer) || strings.HasPrefix(subject, EvidenceTrailer) {
-		return j.id + ": " + subject
-	}
-	return subject
 }
 
 // stillWanted takes a last look at the files and the person's working tree. It parks the tasks that would disturb it.

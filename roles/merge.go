@@ -22,7 +22,7 @@ func (r *run) merge(ctx context.Context, j job) error {
 	draft := *j.p.Draft
 	var faults text.Problems
 	if draft.Plan {
-		err := text.Edit(r.W.Path(workspace.PlanFile), func(ours string) (string, error) {
+		err := r.W.EditDocument(workspace.PlanFile, func(ours string) (string, error) {
 			if text.Hash(ours) == draft.Wrote {
 				return ours, nil
 			}
@@ -73,6 +73,7 @@ func (r *run) mergePlan(j job, ours string) (merged plan.Merged, err error) {
 		}
 	}
 	merged = plan.Merge(base, theirs, ours, j.nextID())
+	merged.Text = r.parse(merged.Text).plan.Formatted(ours)
 	result := r.parse(merged.Text)
 	problems := slices.Clone(merged.Problems)
 	for _, id := range leavesOf(result.plan, merged.Touched) {
@@ -200,7 +201,7 @@ func (r *run) mergeNotes(draft workspace.Draft) error {
 		if baseErr != nil || theirErr != nil || theirs == base || theirs == "" {
 			continue
 		}
-		err := text.Edit(r.W.Path(name), func(ours string) (string, error) {
+		err := r.W.EditDocument(name, func(ours string) (string, error) {
 			merged, clean, err := r.repo.MergeText(base, text.LF(ours), theirs)
 			if !clean {
 				return ours, err
@@ -227,5 +228,6 @@ func (r *run) mapCode(ctx context.Context, j job) error {
 	if overview == "" {
 		return nil
 	}
-	return text.Edit(r.W.Path(workspace.CodeMapFile), func(src string) (string, error) { return index.WithMap(src, overview), nil })
+	// Formatters want a blank line on either side of a list.
+	return r.W.EditDocument(workspace.CodeMapFile, func(src string) (string, error) { return index.WithMap(src, "\n"+overview+"\n"), nil })
 }

@@ -1,10 +1,9 @@
 package roles
 
 import (
-	"cmp"
-	"regexp"
 	"strings"
 
+	"centaur/contract"
 	"centaur/workspace"
 )
 
@@ -20,20 +19,21 @@ func (r *run) reconcile(since string) error {
 	if err != nil {
 		return err
 	}
-	trailers := regexp.MustCompile(`(?m)^` + TaskTrailer + `: (\S+)\n` + EvidenceTrailer + `: (\w+)`)
-	reverts := regexp.MustCompile(`(?m)^This reverts commit ([0-9a-f]{40,64})`)
 	revertedBy := map[string]string{}
 	for entry := range strings.SplitSeq(out, "\x00") {
 		header, message, _ := strings.Cut(entry, "\n")
 		ids := strings.Fields(header)
-		if task := trailers.FindStringSubmatch(message); task != nil && len(ids) == 2 {
-			if s.Tasks[task[1]].Execution == task[2] {
-				err = cmp.Or(err, r.settle(workspace.Landing{Branch: r.branch, Old: ids[1], New: ids[0], Commits: []workspace.Commit{{Task: task[1], Commit: ids[0]}}}))
+		if claims := contract.Claims(message); claims != nil && len(ids) == 2 {
+			if c := claims[0]; c.Execution != "" && s.Tasks[c.Task].Execution == c.Execution {
+				landing := workspace.Landing{Branch: r.branch, Old: ids[1], New: ids[0], Commits: []workspace.Commit{{Task: c.Task, Commit: ids[0]}}}
+				if err := r.settle(landing); err != nil {
+					return err
+				}
 			}
 			continue
 		}
-		for _, reverted := range reverts.FindAllStringSubmatch(message, -1) {
-			revertedBy[reverted[1]] = ids[0]
+		for _, reverted := range contract.Reverts(message) {
+			revertedBy[reverted] = ids[0]
 		}
 	}
 	for id, landed := range s.Landed {
@@ -41,10 +41,16 @@ func (r *run) reconcile(since string) error {
 		for commit := revertedBy[landed.Commit]; commit != ""; commit = revertedBy[commit] {
 			undone = !undone // a revert may be reverted in turn
 		}
-		if undone && err == nil {
-			event, unlandErr := r.unland(id, "its commit was reverted")
-			err = cmp.Or(unlandErr, r.log(event))
+		if !undone {
+			continue
+		}
+		event, err := r.unland(id, "its commit was reverted")
+		if err != nil {
+			return err
+		}
+		if err := r.log(event); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

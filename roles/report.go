@@ -2,10 +2,10 @@ package roles
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"centaur/contract"
 	"centaur/workspace"
 	"centaur/workspace/git"
 )
@@ -56,14 +56,14 @@ func (e *Engine) Report(base string) (Report, error) {
 	if err != nil {
 		return report, err
 	}
-	others, err := e.repo.Run("log", "--no-merges", "--no-show-signature", "--format=%x00%B", "--basic-regexp", "--invert-grep", "--grep=^"+TaskTrailer+": ", revisions, "--")
+	others, err := e.repo.Run("log", "--no-merges", "--no-show-signature", "--format=%x00%B", "--basic-regexp", "--invert-grep", "--grep=^"+contract.TaskTrailer+": ", revisions, "--")
 	report.OtherCommits = strings.Count(others, "\x00") - strings.Count(others, "\x00"+planSubject)
 	reverted := map[string]bool{}
-	for _, m := range regexp.MustCompile(`(?m)^This reverts commit (\w+)`).FindAllStringSubmatch(others, -1) {
-		reverted[m[1]] = true
+	for _, commit := range contract.Reverts(others) {
+		reverted[commit] = true
 	}
 	for _, c := range claims {
-		task := records[c.execution]
+		task := records[c.Execution]
 		if !task.Recorded && !e.concerns(c) {
 			continue
 		}
@@ -116,7 +116,7 @@ func (e *Engine) openReport(base string) (report Report, revisions string, err e
 func (e *Engine) accounts(claims []claim) (map[string]Reported, error) {
 	records, asked := map[string]Reported{}, map[string]*workspace.Question{}
 	for _, c := range claims {
-		records[c.execution] = Reported{}
+		records[c.Execution] = Reported{}
 	}
 	var planning workspace.Usage
 	for event, err := range e.W.Events() {

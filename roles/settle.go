@@ -55,7 +55,7 @@ func (e *Engine) settle(landing workspace.Landing) error {
 		events = append(events, workspace.Event{Kind: "warning", Text: "your edits were kept, and lack what has just landed: " + text.Line(strings.Join(kept, ", "), 500)})
 	}
 	for _, c := range landing.Commits {
-		landed, err := e.tick(landing.Branch, c)
+		landed, err := e.tick(c)
 		if err != nil {
 			return err
 		}
@@ -97,13 +97,15 @@ func (e *Engine) updateWorktree(landing workspace.Landing, tip string) (kept []s
 }
 
 // tick puts a landed task into the workspace's files, and returns the event that ends it.
-func (e *Engine) tick(branch string, c workspace.Commit) ([]workspace.Event, error) {
+func (e *Engine) tick(c workspace.Commit) ([]workspace.Event, error) {
 	var p workspace.Progress
 	if err := e.journal.View(func(s *workspace.State) { p = s.Tasks[c.Task] }); err != nil || p.ID == "" {
 		return nil, err
 	}
-	err := cmp.Or(e.fileAway(branch, p, c), e.editPlan(func(now *plan.Plan) string { return now.SetMark(p.ID, plan.Done, "") }))
-	if err != nil {
+	if err := e.fileAway(p, c); err != nil {
+		return nil, err
+	}
+	if err := e.editMarks(func(now *plan.Plan) string { return now.SetMark(p.ID, plan.Done, "") }); err != nil {
 		return nil, err
 	}
 	landed := workspace.Landed{
@@ -131,14 +133,14 @@ func (e *Engine) learn(p workspace.Progress, c workspace.Commit) error {
 		file("check", "Flaky check: "+text.Line(command, 100), "It failed, and then passed on the same files.")
 	}
 	if c.Issue != "" {
-		errs = append(errs, knowledge.CloseIssue(e.W, c.Issue, "fixed by "+p.ID+" in "+c.Commit[:8]))
+		errs = append(errs, knowledge.CloseFixedIssue(e.W, c.Issue, p.ID, c.Commit))
 	}
 	return errors.Join(errs...)
 }
 
 // unland reopens the item of a task whose commit was reverted, and returns the event that says so.
 func (e *Engine) unland(id, why string) (workspace.Event, error) {
-	return workspace.Event{Kind: "reopened", Task: id, Text: why, Unlands: true}, e.editPlan(func(now *plan.Plan) string {
+	return workspace.Event{Kind: "reopened", Task: id, Text: why, Unlands: true}, e.editMarks(func(now *plan.Plan) string {
 		if item := now.Item(id); item == nil || item.Mark != plan.Done {
 			return now.SetMark("", plan.Open, "")
 		}

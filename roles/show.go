@@ -3,6 +3,7 @@ package roles
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"centaur/contract"
 	"centaur/workspace"
@@ -97,7 +98,7 @@ func (e *Engine) storyOfCommit(d *desk, revision string) (Story, error) {
 		return Story{}, cmp.Or(err, d.unknown(revision))
 	}
 	c := claims[0]
-	return Story{Task: Task{ID: c.task, Title: c.subject, State: StateDone, Checked: true, Commit: commit}, Execution: c.execution}, nil
+	return Story{Task: Task{ID: c.task, Title: c.subject, State: StateDone, Checked: true, Commit: commit}, Execution: c.Execution}, nil
 }
 
 // gather collects the events of the story's execution, and returns its last progress.
@@ -131,11 +132,28 @@ func (e *Engine) contractOf(d *desk, story Story) string {
 	}
 	src, _ := text.ReadOptional(e.W.Path(workspace.TaskPath(story.ID)))
 	if story.Commit != "" {
-		committed, _ := e.document(story.Commit, workspace.TaskPath(story.ID))
-		src = cmp.Or(committed, src)
+		src = e.landedText(story, src)
 	}
 	if task, _ := contract.Parse("", src); !task.Empty() {
 		return named(task, story.ID).Markdown()
 	}
 	return ""
+}
+
+// landedText returns the task that a story's commit lands: its record, if that is of the same execution,
+// or else what the commit says.
+func (e *Engine) landedText(story Story, record string) string {
+	if story.Execution != "" && strings.Contains(contract.ReportOf(record), story.Execution) {
+		return record
+	}
+	claims, _ := e.claims("--no-walk", story.Commit) // what git no longer has is simply not shown
+	for _, c := range claims {
+		if c.task == story.ID && c.Contract != "" {
+			task, _ := c.ParseContract()
+			task.Title = story.Title
+			return task.Markdown()
+		}
+	}
+	committed, _ := e.document(story.Commit, workspace.TaskPath(story.ID))
+	return cmp.Or(committed, record)
 }

@@ -50,7 +50,7 @@ func (r *run) end(ctx context.Context, cause error) (Stop, error) {
 	}
 	// A person who plays a role will run again in a moment, and needs no commit for each turn.
 	pausing := stop.Code == Waiting && slices.ContainsFunc(stop.Questions, func(q Question) bool { return q.Kind == workspace.AskManual })
-	tidyErr := r.tidy(!pausing)
+	tidyErr := r.tidy(ctx, !pausing)
 	if stop.Code == Done {
 		r.remindToCommit()
 	}
@@ -62,7 +62,7 @@ func (r *run) end(ctx context.Context, cause error) (Stop, error) {
 		return []workspace.Event{{Kind: "stopped", Text: stop.Reason, Run: &closing}}, nil
 	})
 	if tidyErr != nil && err == nil {
-		r.say("warning", "", "the plan was not committed: %v", tidyErr)
+		r.say("warning", "", "%s: %v", notAllCommitted, tidyErr)
 	}
 	if err = cmp.Or(err, closeErr, r.save()); err != nil && !strings.Contains(err.Error(), "\nnext: ") {
 		err = fmt.Errorf("%w\nnext: mend that, then %s, which goes on from here", err, r.command())
@@ -135,23 +135,27 @@ func (r *run) questions(d *desk) []Question {
 }
 
 // tidy forgets the tasks that people have taken away, and may commit the documents that the engine has written.
-func (r *run) tidy(commit bool) error {
+func (r *run) tidy(ctx context.Context, commit bool) error {
 	d, err := r.read()
 	if err != nil || d.plan.Problems.Err() != nil || d.tasks[rulesID].Question != nil { // a doubted edit must stay in sight
 		return err
 	}
-	names := slices.Concat([]string{workspace.PlanFile, workspace.TaskFile, workspace.IgnoreFile, workspace.IssuesDir, workspace.KnowhowDir}, workspace.Notes)
 	for _, p := range d.underWay() {
 		stored, _ := text.ReadOptional(r.W.Path(workspace.TaskPath(p.ID)))
-		names = append(names, workspace.TaskPath(p.ID))
 		if item := d.plan.Item(p.ID); !d.live(p.ID) && (!p.Hand || replaceable(stored)) && (item == nil || item.Mark != plan.Blocked) {
 			err = cmp.Or(err, r.log(workspace.Event{Kind: "dropped", Task: p.ID, Text: "it is no longer open", Ends: true}))
 		}
 	}
-	if err != nil || !commit || !d.config.CommitPlan || !d.latest.Uncommitted {
+	if err != nil {
 		return err
 	}
-	return r.commitDocuments(r.branch, r.author, names)
+	if err := r.tidyGenerated(); err != nil {
+		return err
+	}
+	if !commit || !d.config.CommitPlan || !d.latest.Uncommitted {
+		return nil
+	}
+	return r.commitDocuments(ctx)
 }
 
 // remindToCommit names, after a run that landed work, the files that belong in git and are for a person to commit.
@@ -160,11 +164,16 @@ func (r *run) remindToCommit() {
 	if err != nil || !d.config.CommitPlan || d.latest.Landed == 0 {
 		return
 	}
-	names := []string{r.repo.Prefix + workspace.ConfigFile}
+	planFile := r.repo.Prefix + workspace.PlanFile
+	names := []string{r.repo.Prefix + workspace.ConfigFile, planFile}
 	if d.proposal() != "" {
 		names = append(names, r.repo.Prefix+workspace.ProposalFile)
 	}
-	if paths, _ := r.repo.Own().Uncommitted(names...); len(paths) > 0 {
+	paths, _ := r.repo.Own().Uncommitted(names...) // it is only a reminder
+	if slices.Contains(paths, planFile) {
+		r.say("warning", "", "yours to commit, or a clone will lack your changes to the plan: %s", planFile)
+	}
+	if paths = slices.DeleteFunc(paths, func(path string) bool { return path == planFile }); len(paths) > 0 {
 		r.say("warning", "", "yours to commit, or a clone will lack the project's rules: %s", strings.Join(paths, ", "))
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"centaur/roles/machine"
-	"centaur/workspace"
 	"centaur/workspace/git"
 )
 
@@ -97,64 +96,4 @@ func (e *Engine) ontoHead(base, theirs string) (tree string, changes []git.Chang
 		err = fmt.Errorf("that would overwrite your uncommitted changes in %s\nnext: commit them, or put them aside", strings.Join(paths, ", "))
 	}
 	return tree, changes, conflicts, err
-}
-
-// Undo reverts a task's commit with a new one, and reopens its item.
-func (e *Engine) Undo(id string) (Decision, error) {
-	unlock, err := e.W.Lock()
-	if err != nil {
-		return Decision{}, err
-	}
-	defer unlock()
-	d, err := e.read()
-	if err != nil {
-		return Decision{}, err
-	}
-	author, err := e.Ready()
-	if err != nil {
-		return Decision{}, err
-	}
-	landing := workspace.Landing{Undoes: d.canonical(id)}
-	if landing.Branch, err = e.switchTo(""); err == nil {
-		err = e.recoverLanding()
-	}
-	if err == nil {
-		landing.Old, landing.New, err = e.revert(landing.Undoes, author)
-	}
-	if err == nil {
-		err = e.move(landing)
-	}
-	if err == nil && d.config.CommitPlan {
-		err = e.commitDocuments(landing.Branch, author, []string{workspace.PlanFile})
-	}
-	if err != nil {
-		return Decision{}, err
-	}
-	return Decision{ID: landing.Undoes, Text: fmt.Sprintf("%s is reverted by %.8s, and open again", landing.Undoes, landing.New), Next: "centaur status"}, e.save()
-}
-
-// revert makes the commit that takes a task's latest commit back, on HEAD.
-func (e *Engine) revert(id string, author git.Author) (head, commit string, err error) {
-	found, err := e.repo.Run("log", "-1", "--no-show-signature", "--format=%H %s", "--basic-regexp", "--grep=^"+TaskTrailer+": "+strings.ReplaceAll(id, ".", `\.`)+"$", "HEAD")
-	landed, subject, _ := strings.Cut(found, " ")
-	if err != nil || landed == "" {
-		return "", "", cmp.Or(err, fmt.Errorf("no commit on this branch lands %s\nnext: centaur status", id))
-	}
-	after, err1 := e.repo.TreeOf(landed)
-	before, err2 := e.repo.TreeOf(landed + "^")
-	head, err3 := e.repo.Resolve("HEAD")
-	if err := cmp.Or(err1, err2, err3); err != nil {
-		return "", "", err
-	}
-	tree, changes, conflicts, err := e.ontoHead(after, before)
-	switch {
-	case err != nil:
-		return "", "", err
-	case conflicts != nil:
-		return "", "", fmt.Errorf("later commits have changed %s\nnext: git revert %.8s", strings.Join(conflicts, ", "), landed)
-	case changes == nil:
-		return "", "", fmt.Errorf("%s is reverted already\nnext: centaur status", id)
-	}
-	commit, err = e.repo.Commit(author, tree, head, fmt.Sprintf("Revert %q\n\nThis reverts commit %s.\n", subject, landed))
-	return head, commit, err
 }

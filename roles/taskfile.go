@@ -2,13 +2,15 @@ package roles
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"centaur/contract"
+	"centaur/contract/stored"
 	"centaur/roles/skills"
 	"centaur/workspace"
+	"centaur/workspace/markdown"
 	"centaur/workspace/plan"
 	"centaur/workspace/text"
 )
@@ -23,22 +25,44 @@ func (o *round) showTask(j job, running bool) error {
 		return nil
 	}
 	want := contract.Stamp(j.task.Markdown())
-	files := []string{workspace.TaskPath(j.id)}
-	if shown, underWay := o.tasks[o.taskFile.ID]; !underWay || shown.ID == j.id || running && shown.Parked() || !o.live(shown.ID) {
-		files, o.taskFile.ID = append(files, workspace.TaskFile), j.id
-	}
-	for _, file := range files {
-		err := text.Edit(o.W.Path(file), func(src string) (string, error) {
-			if !replaceable(src) || contract.WithReport(text.LF(src), "") == want {
-				return src, nil
-			}
-			return want, nil
-		})
-		if err != nil {
-			return err
+	show := func(src string) (string, error) {
+		if !replaceable(src) || contract.WithReport(text.LF(src), "") == want {
+			return src, nil
 		}
+		return want, nil
 	}
-	return nil
+	if err := o.editRecord(j.id, show); err != nil {
+		return err
+	}
+	shown, underWay := o.tasks[o.taskFile.ID]
+	free := !underWay || shown.ID == j.id || running && shown.Parked() || !o.live(shown.ID)
+	if !free || !replaceable(o.taskText) || !o.ownsTaskFile(o.plan) {
+		return nil
+	}
+	o.taskFile.ID = j.id
+	if err := o.setExcluded(workspace.TaskFile, true); err != nil {
+		return err
+	}
+	return text.Edit(o.W.Path(workspace.TaskFile), show)
+}
+
+// editRecord changes a task's stored file. One that the engine makes is hidden from git; one that git tracks
+// is a document like any other.
+func (e *Engine) editRecord(id string, change func(src string) (string, error)) error {
+	if err := e.openRepo(); err != nil {
+		return err
+	}
+	name := workspace.TaskPath(id)
+	if _, untracked := e.repo.Resolve("HEAD:" + e.repo.Prefix + name); untracked == nil {
+		return e.W.EditDocument(name, change)
+	}
+	return text.Edit(e.W.Path(name), func(src string) (string, error) {
+		edited, err := change(src)
+		if err == nil && edited != src && replaceable(src) {
+			err = stored.HideRecord(e.W, id)
+		}
+		return edited, err
+	})
 }
 
 // fileText returns a task's stored file: the task as it was judged, in its author's layout, and the report.
@@ -83,40 +107,43 @@ func says(src string, p workspace.Progress) bool {
 }
 
 // fileAway saves a landed task's file, and stamps a TASK.md that it came from so that it runs only once.
-func (e *Engine) fileAway(branch string, p workspace.Progress, c workspace.Commit) error {
-	err := text.Edit(e.W.Path(workspace.TaskFile), func(src string) (string, error) {
+func (e *Engine) fileAway(p workspace.Progress, c workspace.Commit) error {
+	err := e.W.EditDocument(workspace.TaskFile, func(src string) (string, error) {
 		if replaceable(src) || !says(src, p) {
 			return src, nil
 		}
 		return contract.Stamp(src), nil
 	})
-	path := workspace.TaskPath(p.ID)
-	committed := c.Commit + ":" + e.repo.Prefix + path
-	content, unknown := e.repo.Read(cmp.Or(c.File, committed))
-	if err != nil || unknown != nil {
+	if err != nil {
 		return err
 	}
-	if src, err := text.ReadOptional(e.W.Path(path)); err != nil || !replaceable(src) && !says(src, p) {
-		return nil // a person's newer edit
-	}
-	if _, absent := e.repo.Resolve(committed); absent == nil && e.repo.Branch() != branch {
-		if _, tracked := e.repo.Resolve("HEAD:" + e.repo.Prefix + path); tracked != nil {
-			_ = os.Remove(e.W.Path(path)) // it is on the other branch, and would be in the way of switching there
-		}
+	record, unknown := e.repo.Read(cmp.Or(c.File, c.Commit+":"+e.repo.Prefix+workspace.TaskPath(p.ID)))
+	if unknown != nil { // the events of its landing were lost
 		return nil
 	}
-	return text.Write(e.W.Path(path), content)
+	err = e.editRecord(p.ID, func(src string) (string, error) {
+		if !replaceable(src) && !says(src, p) {
+			return src, nil // a person's newer edit
+		}
+		return string(record), nil
+	})
+	if errors.As(err, new(text.Problem)) {
+		return nil // a file that is not text is a person's too
+	}
+	return err
 }
 
 // markBlocked says in the plan, and in the task's file, that a task is blocked and why.
 func (e *Engine) markBlocked(j job) error {
-	err := text.Edit(e.W.Path(workspace.TaskPath(j.id)), func(src string) (string, error) {
+	err := e.editRecord(j.id, func(src string) (string, error) {
 		if !replaceable(src) {
 			return contract.WithReport(src, report(j.p, "Blocked: "+j.p.Blocked)), nil
 		}
 		return j.fileText("Blocked: " + j.p.Blocked), nil
 	})
-	if err = cmp.Or(err, e.editPlan(func(now *plan.Plan) string { return now.SetMark(j.id, plan.Blocked, text.Line(j.p.Blocked, 300)) })); err != nil {
+	if err = cmp.Or(err, e.editMarks(func(now *plan.Plan) string {
+		return now.SetMark(j.id, plan.Blocked, markdown.Literal(text.Line(j.p.Blocked, 300)))
+	})); err != nil {
 		return err
 	}
 	_ = skills.Record(e.W, j.p.Skills, false) // it only tunes a ranking
@@ -129,5 +156,5 @@ func (e *Engine) reopen(item *plan.Item) error {
 	if item == nil || item.Mark != plan.Blocked {
 		return nil
 	}
-	return e.editPlan(func(now *plan.Plan) string { return now.SetMark(item.ID, plan.Open, "") })
+	return e.editMarks(func(now *plan.Plan) string { return now.SetMark(item.ID, plan.Open, "") })
 }

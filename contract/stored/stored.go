@@ -132,6 +132,9 @@ func New(w workspace.Workspace, name string, fromCurrent, force bool) (Result, e
 			err = text.Write(w.Path(file), []byte(content))
 		}
 	}
+	if err == nil {
+		err = UnhideEdited(w)
+	}
 	return Result{Name: name, File: file, Backup: backup.Used()}, err
 }
 
@@ -173,6 +176,9 @@ func Switch(w workspace.Workspace, name string) (Result, error) {
 	defer unlock()
 	result, backup := Result{Name: name, File: workspace.TaskFile}, w.NewBackup()
 	if err := putAway(backup, workspace.TaskPath(active)); err != nil {
+		return result, err
+	}
+	if err := UnhideEdited(w); err != nil {
 		return result, err
 	}
 	if name != active && w.Has(workspace.TaskPath(active)) {

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"centaur/workspace"
+	"centaur/workspace/markdown"
 	"centaur/workspace/proc"
 	"centaur/workspace/text"
 )
@@ -123,7 +124,7 @@ func FileIssue(w workspace.Workspace, found Issue) (id string, isNew bool, err e
 			next++
 		}
 		id, isNew, found.Status = issueID(next), true, Open
-		return found.write(w, id)
+		return found.write(editorFor(w, found.Evidence), id)
 	})
 	return id, isNew, err
 }
@@ -132,15 +133,18 @@ func (i Issue) recur(w workspace.Workspace, found Issue) error {
 	if i.Status != Closed || found.Evidence != "" && found.Evidence == i.Evidence || found.Task != "" && found.Task == i.Item {
 		return nil
 	}
-	return setFields(w, i.File, "status", Open, "task", found.Task, "evidence", found.Evidence, "resolution", "")
+	return setFields(editorFor(w, found.Evidence), i.File, "status", Open, "task", found.Task, "evidence", found.Evidence, "resolution", "")
 }
 
 func issuePath(id string) string { return workspace.IssuesDir + "/" + id + ".md" }
 
-func (i Issue) write(w workspace.Workspace, id string) error {
+func (i Issue) write(save editor, id string) error {
 	title, body := text.Line(i.Title, maxIssueTitle), strings.Trim(text.Plain(text.LF(i.Body)), "\n")
 	if whole := strings.TrimSpace(text.Plain(i.Title)); strings.HasSuffix(title, "…") && !strings.Contains(body, whole) {
 		body = whole + "\n\n" + body
+	}
+	if i.Evidence != "" { // the engine commits it
+		title = markdown.Literal(title)
 	}
 	front, err := yaml.Marshal(struct {
 		Issue `yaml:",inline"`
@@ -149,24 +153,29 @@ func (i Issue) write(w workspace.Workspace, id string) error {
 	if err != nil {
 		return err
 	}
-	page := fmt.Sprintf("---\n%s---\n# %s\n\n%s", front, title, text.Clip(body, maxIssueBody))
-	return text.Write(w.Path(issuePath(id)), []byte(strings.TrimSpace(page)+"\n"))
+	page := fmt.Sprintf("---\n%s---\n\n# %s\n\n%s", front, title, text.Clip(body, maxIssueBody))
+	return save(issuePath(id), func(string) (string, error) { return strings.TrimSpace(page) + "\n", nil })
 }
 
 // CloseIssue marks an issue as fixed. One that is already closed or dismissed stays as it is.
 func CloseIssue(w workspace.Workspace, id, resolution string) error {
-	return endIssue(w, id, Closed, resolution)
+	return endIssue(w, personsEditor(w), id, Closed, resolution)
+}
+
+// CloseFixedIssue is CloseIssue for the engine, when a task that names the issue has landed.
+func CloseFixedIssue(w workspace.Workspace, id, task, commit string) error {
+	return endIssue(w, w.EditDocument, id, Closed, fmt.Sprintf("fixed by %s in %.8s", task, commit))
 }
 
 // DismissIssue marks an issue as not worth fixing, so that it is never filed again.
 func DismissIssue(w workspace.Workspace, id, resolution string) error {
-	return endIssue(w, id, Dismissed, resolution)
+	return endIssue(w, personsEditor(w), id, Dismissed, resolution)
 }
 
-func endIssue(w workspace.Workspace, id, status, resolution string) error {
+func endIssue(w workspace.Workspace, save editor, id, status, resolution string) error {
 	issue, err := FindIssue(w, id)
 	if err != nil || issue.Status == status || issue.Status == Dismissed {
 		return err
 	}
-	return exclusively(w, func() error { return setFields(w, issue.File, "status", status, "resolution", resolution) })
+	return exclusively(w, func() error { return setFields(save, issue.File, "status", status, "resolution", resolution) })
 }

@@ -21,7 +21,7 @@ func PlanIssue(w workspace.Workspace, id string, fields ...plan.Field) (item str
 		return "", false, fmt.Errorf("%s is %s; to work on it again, set `status: open` in %s", issue.ID, issue.Status, issue.File)
 	}
 	fields = slices.DeleteFunc(slices.Clone(fields), func(f plan.Field) bool { return f.Value == "" })
-	err = edit(w, workspace.PlanFile, func(src string) (string, error) {
+	err = editWith(w, w.EditDocument, workspace.PlanFile, func(src string) (string, error) {
 		p := plan.Parse(src)
 		if known := itemsByIssue(p)[strings.ToLower(issue.ID)]; known != nil && !known.Mark.Finished() {
 			item, isNew = known.Name(), false
@@ -29,7 +29,7 @@ func PlanIssue(w workspace.Workspace, id string, fields ...plan.Field) (item str
 		}
 		draft := issue.draft(p, fields)
 		item, isNew = draft.ID, true
-		edited := p.Append(draft)
+		edited := plan.Parse(p.Append(draft)).Formatted(src)
 		if after := plan.Parse(edited); after.Item(item) == nil {
 			return "", fmt.Errorf("the item would not read back from %s; close any open code fence or comment there", workspace.PlanFile)
 		} else if err := after.Problems.Err(); err != nil {

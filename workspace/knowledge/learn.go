@@ -9,6 +9,7 @@ import (
 
 	"centaur/workspace"
 	"centaur/workspace/glob"
+	"centaur/workspace/markdown"
 	"centaur/workspace/proc"
 	"centaur/workspace/text"
 )
@@ -54,7 +55,7 @@ func Learn(w workspace.Workspace, lessons []string, task, evidence string, paths
 	}
 	paths = slices.DeleteFunc(slices.Clone(paths), workspace.IsControl)
 	paths = paths[:min(len(paths), maxLessonPaths)]
-	return edit(w, workspace.LessonsFile, func(src string) (string, error) {
+	return editWith(w, editorFor(w, evidence), workspace.LessonsFile, func(src string) (string, error) {
 		src = revise(src, func(_ Entry, l *lesson) { l.age(w) })
 		entries, _ := Parse(workspace.LessonsFile, src)
 		known := map[string]bool{}
@@ -64,6 +65,9 @@ func Learn(w workspace.Workspace, lessons []string, task, evidence string, paths
 		var lines []string
 		for _, advice := range lessons[:min(len(lessons), maxLessons)] {
 			advice, _ = cutBullet(inert(proc.Mask(advice), maxLesson))
+			if evidence != "" { // the engine commits it
+				advice = markdown.Literal(advice)
+			}
 			if id := lessonID(advice); gist(advice) != "" && !known[id] {
 				l := lesson{text: advice, task: task, evidence: evidence, paths: paths, unseen: len(paths) > 0 && !anyExists(w, paths)}
 				lines, known[id] = append(lines, l.markdown()), true
@@ -105,7 +109,7 @@ func Record(w workspace.Workspace, lessonIDs []string, evidence string, firstPas
 	if firstPass {
 		sign = "+"
 	}
-	return edit(w, workspace.LessonsFile, func(src string) (string, error) {
+	return editWith(w, editorFor(w, evidence), workspace.LessonsFile, func(src string) (string, error) {
 		return revise(src, func(e Entry, l *lesson) {
 			if slices.Contains(lessonIDs, e.ID) && !slices.ContainsFunc(l.trials, func(t string) bool { return t[1:] == key }) {
 				l.try(sign + key)

@@ -71,7 +71,7 @@ func (m *importer) issues() error {
 			case !plan.ValidID(issue.ID) || gist(issue.Title) == "":
 				m.skip(place, "the issue needs a title, and an id that can name a file")
 			case !m.w.Has(issuePath(issue.ID)):
-				if err := issue.ours().write(m.w, issue.ID); err != nil {
+				if err := issue.ours().write(personsEditor(m.w), issue.ID); err != nil {
 					return err
 				}
 				m.Issues++

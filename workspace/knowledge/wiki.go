@@ -2,6 +2,8 @@ package knowledge
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -47,6 +49,8 @@ func OpenWiki(w workspace.Workspace, config workspace.Config, repo *git.Repo, sk
 		return nil, err
 	}
 	k := &Wiki{w: w, repo: repo, settings: config.SpecInjection, files: strings.FieldsFunc(listing, func(r rune) bool { return r == 0 })}
+	records, _ := fs.Glob(os.DirFS(w.Dir), workspace.TaskPath("*")) // git ignores those that the engine wrote
+	k.files = slices.Compact(slices.Sorted(slices.Values(append(k.files, records...))))
 	s := open(w, config)
 	for _, kind := range []Kind{KindSpec, KindKnowhow, KindTerm, KindLesson, KindIssue} {
 		k.Entries = append(k.Entries, s.read(kind)...)

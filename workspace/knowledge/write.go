@@ -28,9 +28,31 @@ func exclusively(w workspace.Workspace, change func() error) error {
 	return change()
 }
 
-// edit changes one file of the workspace, exclusively.
+// An editor changes a file of the workspace.
+type editor func(file string, change func(src string) (string, error)) error
+
+// editorFor returns the editor for what comes from an execution of a task, which the engine commits,
+// or with execution "" for what a person adds, which is theirs to commit.
+func editorFor(w workspace.Workspace, execution string) editor {
+	if execution != "" {
+		return w.EditDocument
+	}
+	return personsEditor(w)
+}
+
+func personsEditor(w workspace.Workspace) editor {
+	return func(file string, change func(src string) (string, error)) error {
+		return text.Edit(w.Path(file), change)
+	}
+}
+
+// edit makes a person's change to one file of the workspace, exclusively.
 func edit(w workspace.Workspace, file string, change func(src string) (string, error)) error {
-	return exclusively(w, func() error { return text.Edit(w.Path(file), change) })
+	return editWith(w, personsEditor(w), file, change)
+}
+
+func editWith(w workspace.Workspace, save editor, file string, change func(src string) (string, error)) error {
+	return exclusively(w, func() error { return save(file, change) })
 }
 
 // appendBlock adds lines to the end of src, after a blank line. An empty file gets a title first.
@@ -67,8 +89,8 @@ func lineStart(src string, number int) int {
 }
 
 // setFields splices keys and values, given in turn, into a file's frontmatter. An empty value removes its key.
-func setFields(w workspace.Workspace, file string, pairs ...string) error {
-	return text.Edit(w.Path(file), func(src string) (string, error) {
+func setFields(save editor, file string, pairs ...string) error {
+	return save(file, func(src string) (string, error) {
 		for rest := pairs; len(rest) >= 2; rest = rest[2:] {
 			p := newPage(file, src)
 			if err := p.problems.Err(); err != nil {

@@ -1,0 +1,177 @@
+package contract
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"centaur/workspace/schema"
+	"centaur/workspace/text"
+)
+
+// TaskTrailer names the task that a commit lands. The commit's other trailers follow it.
+const TaskTrailer = "Centaur-Task"
+
+// EvidenceTrailer holds EXECUTION/SEQ/HASH: the task's run, and the last event before its commit.
+const EvidenceTrailer = "Centaur-Evidence"
+
+const (
+	workspaceTrailer = "Centaur-Workspace"
+	contractTrailer  = "Centaur-Contract"
+	grantedTrailer   = "Centaur-Granted"
+	approvedTrailer  = "Centaur-Approved"
+	approvedTests    = "tests"
+)
+
+// A Claim is what the trailers of a commit say about one task. Anyone can write a trailer, so it proves nothing.
+type Claim struct {
+	Task          string
+	Execution     string
+	Pointer       string   // SEQ/HASH of an event
+	Workspace     string   // its folder in the repository, with a closing slash; "" at the root
+	Contract      string   // as JSON; "" in a commit that holds the task's file instead
+	Granted       []string // the paths that a person added to the task's scope
+	TestsApproved bool     // a person overruled the test guard
+}
+
+// Rules returns, as one line of JSON, the keys of a contract that a Verification reads.
+func (c Contract) Rules() string {
+	return jsonLine(Contract{
+		Unit: c.Unit, Allowed: c.Allowed, Forbidden: c.Forbidden, Precedence: c.Precedence,
+		Checks: c.Checks, RewritesTests: c.RewritesTests, MaxChangedLines: c.MaxChangedLines,
+	})
+}
+
+func jsonLine(value any) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // strings and numbers always encode
+	return strings.TrimSpace(b.String())
+}
+
+// ParseContract returns the task that the claim's own contract describes.
+func (c Claim) ParseContract() (Task, text.Problems) {
+	document, problems := schema.JSON(contractTrailer, c.Contract)
+	task := Task{source: document, stated: true}
+	if problems == nil {
+		problems = taskSchema.Decode(document, &task.Contract)
+	}
+	task.ID = c.Task
+	return task, problems
+}
+
+// Message returns the message of the claim's commit. The subject and the body may be an agent's
+// words: no part of them reads as a trailer, or as an instruction to git or to CI.
+func (c Claim) Message(subject, body string) string {
+	subject = text.Line(subject, 100)
+	if reservedLine().MatchString(subject) {
+		subject = "Land " + c.Task + ": " + subject
+	}
+	var b strings.Builder
+	b.WriteString(skipsCI().ReplaceAllString(subject+"\n\n"+messageBody(body)+"\n\n", "($1)"))
+	trailer := func(key, value string) { fmt.Fprintf(&b, "%s: %s\n", key, value) }
+	trailer(TaskTrailer, c.Task)
+	trailer(EvidenceTrailer, c.Execution+"/"+c.Pointer)
+	if c.Workspace != "" {
+		trailer(workspaceTrailer, c.Workspace)
+	}
+	trailer(contractTrailer, c.Contract)
+	if len(c.Granted) > 0 {
+		trailer(grantedTrailer, jsonLine(c.Granted))
+	}
+	if c.TestsApproved {
+		trailer(approvedTrailer, approvedTests)
+	}
+	return b.String()
+}
+
+var (
+	// reservedLine matches a line that Centaur, git or a forge would act on.
+	reservedLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?im)^[ \t]*(?:(?:centaur-[\w-]+|[\w-]+-by|skip-checks)[ \t]*:|this reverts commit|#|---|diff -|index: |(?:fixup|squash|amend)!)`)
+	})
+	skipsCI = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]`)
+	})
+)
+
+// messageBody wraps prose for a commit message, and quotes all of it if any line is reserved.
+func messageBody(prose string) string {
+	var lines []string
+	for line := range strings.SplitSeq(tidy(text.Plain(text.LF(prose))), "\n") {
+		lines = append(lines, wrap(line)...)
+	}
+	body := strings.Join(lines, "\n")
+	if reservedLine().MatchString(body) {
+		return tidy("> " + strings.Join(lines, "\n> "))
+	}
+	return body
+}
+
+// wrap breaks a long line at its spaces.
+func wrap(line string) []string {
+	const width = 72
+	if utf8.RuneCountInString(line) <= width {
+		return []string{line}
+	}
+	var lines []string
+	for _, word := range strings.Fields(line) {
+		last := len(lines) - 1
+		if last >= 0 && utf8.RuneCountInString(lines[last]+" "+word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
+
+// Claims returns those of a commit's message. There are several where commits were squashed.
+func Claims(message string) []Claim {
+	var claims []Claim
+	var open *Claim // the claim that this paragraph has begun
+	for line := range strings.Lines(message) {
+		key, value, _ := strings.Cut(line, ":")
+		value = strings.TrimSpace(value)
+		switch {
+		case strings.TrimSpace(line) == "":
+			open = nil
+		case strings.EqualFold(key, TaskTrailer) && value != "":
+			claims = append(claims, Claim{Task: value})
+			open = &claims[len(claims)-1]
+		case open != nil:
+			open.set(key, value)
+		}
+	}
+	return claims
+}
+
+func (c *Claim) set(key, value string) {
+	switch key {
+	case EvidenceTrailer:
+		c.Execution, c.Pointer, _ = strings.Cut(value, "/")
+	case workspaceTrailer:
+		c.Workspace = value
+	case contractTrailer:
+		c.Contract = value
+	case grantedTrailer:
+		_ = json.Unmarshal([]byte(value), &c.Granted) // what cannot be read grants nothing
+	case approvedTrailer:
+		c.TestsApproved = value == approvedTests
+	}
+}
+
+// Reverts returns the commits that a message says it reverts.
+func Reverts(message string) []string {
+	var commits []string
+	for line := range strings.Lines(message) {
+		if rest, ok := strings.CutPrefix(line, "This reverts commit "); ok {
+			commits = append(commits, rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789abcdef"))])
+		}
+	}
+	return commits
+}

@@ -1,0 +1,60 @@
+package roles
+
+import (
+	"cmp"
+	"strings"
+
+	"centaur/contract"
+	"centaur/workspace"
+	"centaur/workspace/proc"
+)
+
+// message returns that of a task's commit. pointer names the last event before it.
+func (r *run) message(l layer, pointer string) (string, error) {
+	approved, err := r.testsApproved(l.p)
+	if err != nil {
+		return "", err
+	}
+	claim := contract.Claim{
+		Task: l.id, Execution: l.p.Execution, Pointer: pointer, Workspace: r.repo.Prefix,
+		Contract: l.writtenTask().Rules(), Granted: l.p.Granted, TestsApproved: approved,
+	}
+	paragraphs := []string{cmp.Or(strings.TrimSpace(l.p.Summary), l.id+": "+l.task.Title)}
+	if l.before == l.after { // it changes no file, so what the roles said is its work
+		for _, handoff := range l.p.Handoffs {
+			paragraphs = append(paragraphs, "Notes from the "+handoff.Role+":", handoff.Text)
+		}
+	}
+	// The words are masked before they are wrapped, which could break a secret in two.
+	subject, body := proc.Mask(cmp.Or(l.p.Subject, l.task.Title)), proc.Mask(strings.Join(paragraphs, "\n\n"))
+	claim.Contract = proc.Mask(claim.Contract)
+	return claim.Message(subject, body), nil
+}
+
+// writtenTask returns the task without the paths that a person has granted.
+func (j job) writtenTask() contract.Task {
+	if j.source == "" {
+		return j.readItem(j.item).task
+	}
+	task, _ := contract.Parse(j.file, j.source)
+	return task
+}
+
+// testsApproved reports whether a person has overruled the test guard for a task's present diff.
+func (e *Engine) testsApproved(p workspace.Progress) (bool, error) {
+	var asked *workspace.Question
+	for line, err := range e.W.LinesAbout(p.ID, p.Offset) {
+		if err != nil {
+			return false, err
+		}
+		event, _ := line.Event()
+		if event.Progress == nil {
+			continue
+		}
+		if event.Kind == "approved" && asked != nil && asked.Kind == workspace.AskGuard && event.Progress.Tree == p.Tree {
+			return true, nil
+		}
+		asked = event.Progress.Question
+	}
+	return false, nil
+}
