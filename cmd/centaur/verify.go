@@ -23,7 +23,7 @@ func verifyCommand() *cli.Command {
 			&cli.StringFlag{Name: "base", Usage: "judge all that has changed since the branch left `REF` (default: HEAD)"},
 			&cli.StringFlag{Name: "task", Usage: "the task's `FILE`, or its id (default: TASK.md)"},
 			switchFlag("staged", "judge what is staged, and not the working tree"),
-			&cli.StringFlag{Name: "range", Usage: "judge each task commit in `A..B` against its own task"},
+			&cli.StringFlag{Name: "range", Usage: "judge each task commit in `A..B` against its task, and then the tip"},
 			jsonFlag(),
 		},
 		Action: func(c *cli.Context) error {
@@ -45,7 +45,7 @@ func verifyCommand() *cli.Command {
 type verified struct {
 	Outcome    judge.Outcome     `json:"outcome"`
 	Judgements []judge.Judgement `json:"judgements"`
-	Unjudged   []string          `json:"unjudged_commits,omitempty"`
+	Unjudged   []string          `json:"unjudged_commits,omitempty"` // they claim no task, so only the tip answers for them
 }
 
 func (v *verified) add(j judge.Judgement) {
@@ -82,14 +82,14 @@ func outputVerified(c *cli.Context, result verified) error {
 			}
 		}
 		if c.IsSet("range") {
-			fmt.Fprintf(w, "%s (task commits: %d; others, not judged: %d)\n", strings.ToUpper(string(result.Outcome)), len(result.Judgements), len(result.Unjudged))
+			fmt.Fprintf(w, "%s (task commits: %d; others, judged at the tip: %d)\n", strings.ToUpper(string(result.Outcome)), len(result.Judgements)-1, len(result.Unjudged))
 		}
 	})
 	switch {
 	case err != nil || result.Outcome == judge.Pass:
 		return err
 	case result.Outcome == judge.NeedsHuman:
-		fmt.Fprintln(c.App.ErrWriter, "next: read the changes to the tests; if they are meant, name the files in the task's rewrites_tests")
+		fmt.Fprintln(c.App.ErrWriter, "next: review what is named above; to allow it beforehand, put it in the base's contract, under files or rewrites_tests")
 		return exit(exitWaiting)
 	}
 	fmt.Fprintln(c.App.ErrWriter, "next: mend the change, then centaur verify")

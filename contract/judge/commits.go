@@ -4,81 +4,284 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"centaur/contract"
 	"centaur/workspace"
+	"centaur/workspace/git"
+	"centaur/workspace/glob"
 	"centaur/workspace/plan"
 	"centaur/workspace/text"
 )
 
-// Range judges each task commit in a range A..B against its own task, oldest first, and gives
-// each judgement to done. It returns the other commits, which it does not judge.
+// A commit is one of a range.
+type commit struct {
+	id, parent, message string
+}
+
+// A rangeJudge judges the commits of one range, oldest first, and remembers what its tip must answer for.
+type rangeJudge struct {
+	Judge
+	start, base, tip string // the range is start..tip, and tip left start at base
+
+	landed    []landedTask
+	rewritten []git.Change // tests as a task left them whose contract at the base let it rewrite them
+	objected  []git.Change // tests as a commit left them to which the guard has objected
+	unnamed   source       // the base's hand-written task with no id, until a commit claims it
+}
+
+// A landedTask is the contract by which a commit was judged.
+type landedTask struct {
+	commit string
+	source source
+}
+
+// Range judges each task commit in a range A..B against its task, oldest first, and then the range as a whole
+// at its tip. It gives each judgement to done, and returns the commits that claim no task.
 func (r Judge) Range(ctx context.Context, span string, done func(Judgement)) (others []string, err error) {
+	g, err := r.openRange(span)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := g.commits()
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range commits {
+		claims := slices.DeleteFunc(contract.Claims(c.message), func(claim contract.Claim) bool {
+			return claim.Contract != "" && claim.Workspace != r.Repo.Prefix
+		})
+		if len(claims) == 0 {
+			others = append(others, c.id)
+			g.landed = slices.DeleteFunc(g.landed, func(l landedTask) bool { return slices.Contains(contract.Reverts(c.message), l.commit) })
+		}
+		for _, claim := range claims {
+			j, err := g.taskCommit(ctx, c, claim)
+			if err != nil {
+				return others, err
+			}
+			j.Commit, j.Task = c.id, text.Line(claim.Task, 80)
+			done(j)
+		}
+	}
+	j, err := g.judgeTip(ctx, len(others) == len(commits))
+	if err != nil {
+		return others, err
+	}
+	j.Commit, j.Tip = g.tip, true
+	done(j)
+	return others, nil
+}
+
+func (r Judge) openRange(span string) (g *rangeJudge, err error) {
 	from, to, isRange := strings.Cut(strings.Replace(span, "...", "..", 1), "..")
 	if !isRange {
 		return nil, fmt.Errorf("%q is not a range; write one such as main..HEAD", span)
 	}
-	tip, err := r.commit(cmp.Or(to, "HEAD"))
-	if err != nil {
+	r.plans = map[string]*plan.Plan{}
+	g = &rangeJudge{Judge: r}
+	if g.tip, err = r.commit(cmp.Or(to, "HEAD")); err != nil {
 		return nil, err
 	}
-	start, err := r.commit(cmp.Or(from, "HEAD"))
-	if err != nil {
+	if g.start, err = r.commit(cmp.Or(from, "HEAD")); err != nil {
 		return nil, err
 	}
-	base, err := r.forkPoint(cmp.Or(from, "HEAD"), tip)
-	if err != nil {
+	if g.base, err = r.forkPoint(cmp.Or(from, "HEAD"), g.tip); err != nil {
 		return nil, err
 	}
-	log, err := r.Repo.Run("rev-list", "--reverse", "--topo-order", "--no-commit-header",
-		"--format=%H%x00%P%x00%(trailers:key=Centaur-Task,valueonly,unfold,separator=%x20)", start+".."+tip, "--")
-	for line := range strings.Lines(log) {
-		f := strings.Split(strings.TrimSpace(line), "\x00")
-		if len(f) != 3 || f[2] == "" {
-			others = append(others, f[0])
-			continue
-		}
-		parent, _, _ := strings.Cut(f[1], " ")
-		j, err := r.taskCommit(ctx, base, parent, f[0], f[2])
-		if err != nil {
-			return others, err
-		}
-		j.Commit, j.Task = f[0], text.Line(f[2], 80)
-		done(j)
+	written, err := r.taskFile(g.base, workspace.TaskFile)
+	if written.task.ID == "" && !written.stamped {
+		g.unnamed = written
 	}
-	return others, err
+	return g, err
 }
 
-func (r Judge) taskCommit(ctx context.Context, base, parent, commit, id string) (_ Judgement, err error) {
-	c := change{parent: parent}
-	if c.source, err = r.storedTask(id, base, commit); err != nil {
-		return Judgement{}, err
+func (g *rangeJudge) commits() ([]commit, error) {
+	log, err := g.Repo.Run("log", "-z", "--reverse", "--topo-order", "--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%B", g.start+".."+g.tip, "--")
+	var commits []commit
+	for entry := range strings.SplitSeq(log, "\x00") {
+		header, message, _ := strings.Cut(entry, "\n")
+		if ids := append(strings.Fields(header), ""); len(ids) > 1 {
+			commits = append(commits, commit{ids[0], ids[1], message})
+		}
 	}
-	c.source.task.ID = id // it names the hidden tests, so the commit's own file must not choose it
-	if c.config, err = r.config(base, parent, commit, onDisk); err != nil {
-		return Judgement{}, err
-	}
-	if c.base, err = r.treeOf(parent); err != nil {
-		return Judgement{}, err
-	}
-	if c.tree, err = r.treeOf(commit); err != nil {
-		return Judgement{}, err
-	}
-	return r.judge(ctx, c)
+	return commits, err
 }
 
-// storedTask returns a commit's task. The base's file of that name outranks the commit's own,
-// unless it is the record of an earlier task with the same id. Under "commit_plan": false, it is only on disk.
-func (r Judge) storedTask(id, base, commit string) (source, error) {
-	for _, where := range []string{base, commit, onDisk} {
-		if !plan.ValidID(id) {
+// taskCommit judges a commit against its first parent, by the task that it claims.
+func (g *rangeJudge) taskCommit(ctx context.Context, at commit, claim contract.Claim) (Judgement, error) {
+	// A commit from before the base was merged into the branch cannot meet rules and tests that came with that merge.
+	rules, err := g.Repo.Run("merge-base", g.base, at.id)
+	if err != nil {
+		rules = g.base // it has a history of its own
+	}
+	c := change{parent: at.parent, specs: []string{rules}, granted: claim.Granted, testsApproved: claim.TestsApproved}
+	if err := g.findContract(&c, at, claim); err != nil {
+		return Judgement{}, err
+	}
+	if c.config, err = g.config(rules, g.base, at.parent, at.id, onDisk); err != nil {
+		return Judgement{}, err
+	}
+	if c.base, err = g.treeOf(at.parent); err != nil {
+		return Judgement{}, err
+	}
+	if c.base, err = g.withHiddenTestsOf(g.base, c.base); err != nil {
+		return Judgement{}, err
+	}
+	if c.tree, err = g.treeOf(at.id); err != nil {
+		return Judgement{}, err
+	}
+	if c.baseline, err = g.treeWith(rules, slices.Concat(g.rewritten, g.objected)); err != nil {
+		return Judgement{}, err
+	}
+	j, err := g.judge(ctx, c)
+	if err == nil && j.Outcome != Fail {
+		g.remember(at, c.source, j)
+	}
+	return j, err
+}
+
+// remember notes a task that has landed, and the tests that it changed with leave or against the guard's objection.
+func (g *rangeJudge) remember(at commit, s source, j Judgement) {
+	g.landed = append(g.landed, landedTask{at.id, s})
+	for _, changed := range j.Report.Changes {
+		name, _ := g.Repo.Within(changed.Path)
+		switch covered := glob.Any(s.task.RewritesTests, name); {
+		case covered && s.atBase:
+			g.rewritten = append(g.rewritten, changed)
+			g.objected = slices.DeleteFunc(g.objected, func(c git.Change) bool { return c.Path == changed.Path })
+		case covered, j.Finding != nil && slices.Contains(j.Finding.Files, name):
+			g.objected = append(g.objected, changed) // the tip answers for it, and no later task
+		}
+	}
+}
+
+// findContract gives a change the base's contract for the claimed task or, if the base has none, the commit's own.
+func (g *rangeJudge) findContract(c *change, at commit, claim contract.Claim) error {
+	own, err := g.ownContract(at, claim)
+	if err != nil {
+		return err
+	}
+	bound, err := g.bindingFor(claim.Task)
+	if err != nil {
+		return err
+	}
+	if bound.origin == "" {
+		c.source = own
+		c.source.task.ID = claim.Task // it names the hidden tests, so the commit's own file must not choose it
+		c.notes = append(c.notes, "the base has no contract for this task, so it is judged by its own")
+		return nil
+	}
+	if own.finished && claim.Contract == "" && bound.task.Whole() { // such a record holds the granted paths among its own
+		c.granted = slices.DeleteFunc(slices.Clone(own.task.Allowed), func(name string) bool { return slices.Contains(bound.task.Allowed, name) })
+	}
+	c.source = tightened(bound, own.task)
+	if claim.Contract != "" && own.task.Rules() != bound.task.Rules() {
+		c.notes = append(c.notes, "the commit states another contract than the base; it can only add to the base's")
+	}
+	return nil
+}
+
+// bindingFor is binding, and also finds a task that had no id at the base and was given one in the run.
+func (g *rangeJudge) bindingFor(id string) (source, error) {
+	s, err := g.binding(g.base, id)
+	if err != nil || s.origin != "" || !plan.ValidID(id) {
+		return s, err
+	}
+	before, err := g.plan(g.base)
+	if err != nil {
+		return source{}, err
+	}
+	after, err := g.plan(g.tip)
+	if err != nil {
+		return source{}, err
+	}
+	named := after.Item(id)
+	at := slices.IndexFunc(before.Items, func(item *plan.Item) bool {
+		return named != nil && item.ID == "" && !item.Mark.Finished() && counterpart(after, item) == named
+	})
+	if at >= 0 {
+		s = itemSource(before, before.Items[at], g.base)
+	} else if named == nil {
+		s, g.unnamed = g.unnamed, source{}
+	}
+	s.task.ID, s.atBase = id, true
+	return s, nil
+}
+
+// ownContract returns the contract that a commit brings: in its message or, as earlier releases wrote it, in the
+// task's file. Under "commit_plan": false, that file is only on disk.
+func (g *rangeJudge) ownContract(at commit, claim contract.Claim) (source, error) {
+	if claim.Contract != "" && plan.ValidID(claim.Task) {
+		task, problems := claim.ParseContract()
+		return source{task: task, problems: problems, origin: "the message of " + short(at.id)}, nil
+	}
+	for _, where := range []string{at.id, onDisk} {
+		if !plan.ValidID(claim.Task) {
 			break
 		}
-		s, err := r.taskFile(where, workspace.TaskPath(id))
-		if err != nil || s.origin != "" && (where != base || !s.finished) {
+		s, err := g.taskFile(where, workspace.TaskPath(claim.Task))
+		if err != nil || s.origin != "" {
 			return s, err
 		}
 	}
-	missing := text.Problem{File: workspace.TaskPath(text.Line(id, 80)), Line: 1, Col: 1, Rule: "contract", Message: "the commit names this task, but has no such file"}
+	missing := text.Problem{
+		File: workspace.TaskPath(text.Line(claim.Task, 80)), Line: 1, Col: 1, Rule: "contract",
+		Message: "the commit names this task, but has no such file and no contract in its message",
+	}
 	return source{problems: text.Problems{missing}, origin: "missing"}, nil
+}
+
+// judgeTip judges all that the range has changed, by whichever commit. With noTasks, the base's TASK.md is its contract.
+func (g *rangeJudge) judgeTip(ctx context.Context, noTasks bool) (_ Judgement, err error) {
+	c := change{parent: g.base, specs: []string{g.base, g.tip}, mayBeEmpty: true, alwaysChecked: true}
+	if c.base, err = g.treeOf(g.base); err != nil {
+		return Judgement{}, err
+	}
+	if c.tree, err = g.treeOf(g.tip); err != nil {
+		return Judgement{}, err
+	}
+	if c.config, err = g.config(g.base, g.start, g.tip, onDisk); err != nil {
+		return Judgement{}, err
+	}
+	if c.baseline, err = g.treeWith(g.base, g.rewritten); err != nil {
+		return Judgement{}, err
+	}
+	if noTasks {
+		written, err := g.taskFile(g.base, workspace.TaskFile)
+		if err != nil {
+			return Judgement{}, err
+		}
+		if !written.stamped {
+			c.source = written
+		}
+	}
+	c.unscoped = c.source.origin == ""
+	if c.ticked, err = g.ticked(g.base, c.tree); err != nil {
+		return Judgement{}, err
+	}
+	for _, l := range g.landed {
+		c.ticked = slices.DeleteFunc(c.ticked, func(s source) bool { return strings.EqualFold(s.task.ID, l.source.task.ID) })
+		c.landed = append(c.landed, l.source)
+		if !l.source.atBase && len(l.source.task.RewritesTests) > 0 {
+			c.notes = append(c.notes, text.Line(l.source.task.ID, 80)+" may rewrite tests only by its own contract, which the base does not hold")
+		}
+	}
+	for _, rewritten := range g.rewritten {
+		if now, _ := g.Repo.Lookup(c.tree, rewritten.Path); now == rewritten.New {
+			name, _ := g.Repo.Within(rewritten.Path)
+			c.source.task.RewritesTests = append(c.source.task.RewritesTests, name)
+		}
+	}
+	return g.judgeBranch(ctx, c, g.start)
+}
+
+// treeWith returns a commit's tree with some changes.
+func (r Judge) treeWith(commit string, changes []git.Change) (string, error) {
+	tree, err := r.treeOf(commit)
+	if err != nil {
+		return "", err
+	}
+	return r.Repo.Edit(tree, changes)
 }

@@ -1,21 +1,19 @@
 // Package judge judges changes that the engine did not just make: a working tree, the index,
-// or the task commits of a branch. It uses the engine's own Verification.
+// or the commits of a branch. It uses the engine's own Verification.
 //
-// A contract, project.json and hidden tests that exist at the base are read from there,
+// A contract, project.json, specs and hidden tests that exist at the base are read from there,
 // so that a change cannot loosen the rules by which it is judged.
 package judge
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"centaur/contract"
 	"centaur/workspace"
 	"centaur/workspace/git"
-	"centaur/workspace/knowledge"
+	"centaur/workspace/plan"
 	"centaur/workspace/text"
 )
 
@@ -25,6 +23,8 @@ type Judge struct {
 	Workspace workspace.Workspace
 	// Runner returns what runs the checks of a change that is made on a commit.
 	Runner func(parent string, config workspace.Config) contract.Runner
+
+	plans map[string]*plan.Plan // by place, during one call of Work or Range
 }
 
 // An Outcome is what a judgement comes to.
@@ -33,7 +33,7 @@ type Outcome string
 // The outcomes, from best to worst.
 const (
 	Pass       Outcome = "pass"
-	NeedsHuman Outcome = "needs_human" // only the test guard objects
+	NeedsHuman Outcome = "needs_human" // nothing fails that a person could not have agreed to
 	Fail       Outcome = "fail"
 )
 
@@ -46,56 +46,11 @@ type Judgement struct {
 	Problems text.Problems     `json:"problems,omitempty"` // in the contract
 	Report   contract.Report   `json:"report"`
 	Finding  *contract.Finding `json:"finding,omitempty"`
-}
 
-// A change is what one Judgement is about.
-type change struct {
-	parent, base, tree string // a commit, its tree, and the tree after the change
-	config             workspace.Config
-	source             source
-	mayBeEmpty         bool
-}
-
-func (r Judge) judge(ctx context.Context, c change) (j Judgement, err error) {
-	j = Judgement{Outcome: Fail, Task: c.source.task.ID, Contract: c.source.origin}
-	if errors.As(c.source.problems.Err(), &j.Problems) {
-		return j, nil
-	}
-	v := contract.Verification{
-		Repo: r.Repo, Workspace: r.Workspace, Config: c.config, Task: c.source.task, Base: c.base, Tree: c.tree,
-		Run: r.Runner(c.parent, c.config), Holdout: true, HoldoutAtBase: true,
-	}
-	if v.Task.Checks, err = r.withImposed(c); err != nil {
-		return j, err
-	}
-	if j.Report, err = v.Verify(ctx); c.mayBeEmpty && len(j.Report.Changes) == 0 {
-		j.Report.Violations = nil
-	}
-	if err != nil || !j.Report.Passed() {
-		return j, err
-	}
-	if j.Finding, err = v.Guard(ctx); j.Finding != nil {
-		j.Outcome = NeedsHuman
-	} else if err == nil {
-		j.Outcome = Pass
-	}
-	return j, err
-}
-
-// withImposed returns the task's checks, and those that the workspace's specs add for the changed paths.
-func (r Judge) withImposed(c change) ([]workspace.Check, error) {
-	changes, err := r.Repo.Diff(c.base, c.tree)
-	if err != nil {
-		return nil, err
-	}
-	var paths []string
-	for _, changed := range changes {
-		if name, inside := r.Repo.Within(changed.Path); inside && !workspace.IsControl(name) {
-			paths = append(paths, name)
-		}
-	}
-	imposed, err := knowledge.Checks(r.Workspace, c.config, paths)
-	return slices.Concat(c.source.task.Checks, imposed), err
+	Tip       bool     `json:"tip,omitempty"`               // it is about a whole range, and Commit is its last
+	Claimed   []string `json:"claimed_approvals,omitempty"` // what the commit says a person approved, which it cannot prove
+	Questions []string `json:"questions,omitempty"`         // what else a person must look at
+	Notes     []string `json:"notes,omitempty"`
 }
 
 // commit resolves what a person typed for a commit.
@@ -135,23 +90,42 @@ func (j Judgement) Summary() string {
 	switch {
 	case j.Problems != nil:
 		what = "the contract cannot be read"
+	case j.Outcome == Fail:
+	case len(j.Claimed) > 0:
+		what = "the commit says that a person approved " + strings.Join(j.Claimed, ", and ") + "; a trailer cannot prove that"
 	case j.Finding != nil:
 		what = j.Finding.Summary()
+	case len(j.Questions) > 0:
+		what = j.Questions[0]
 	}
-	return strings.Join(strings.Fields(fmt.Sprint(strings.ToUpper(string(j.Outcome)), " ", short(j.Commit), " ", j.Task)), " ") + ": " + what
+	name := text.Line(j.Task, 80)
+	if j.Tip {
+		name = "(the tip)"
+	}
+	return strings.Join(strings.Fields(fmt.Sprint(strings.ToUpper(string(j.Outcome)), " ", short(j.Commit), " ", name)), " ") + ": " + what
 }
 
 // Details returns the evidence for the Summary.
 func (j Judgement) Details() string {
-	details := "no contract: only the project's checks and the test guard apply\n"
-	if j.Contract != "" {
-		details = "contract: " + j.Contract + "\n"
+	var b strings.Builder
+	if j.Contract == "" {
+		b.WriteString("no contract: the checks of the project, the specs and the finished items apply, and the test guard\n")
+	} else {
+		b.WriteString("contract: " + j.Contract + "\n")
+	}
+	for _, note := range j.Notes {
+		b.WriteString("note: " + note + "\n")
+	}
+	for _, question := range j.Questions {
+		b.WriteString("for a person: " + question + "\n")
 	}
 	switch {
 	case j.Problems != nil:
-		return details + j.Problems.Error() + "\n"
+		b.WriteString(j.Problems.Error() + "\n")
 	case j.Finding != nil:
-		return details + j.Finding.String()
+		b.WriteString(j.Finding.String())
+	default:
+		b.WriteString(j.Report.Evidence())
 	}
-	return details + j.Report.Evidence()
+	return b.String()
 }

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"centaur/contract"
 	"centaur/workspace"
@@ -21,17 +24,11 @@ func (r Judge) read(where, name string) (string, error) {
 	if where == onDisk {
 		return text.Read(r.Workspace.Path(name))
 	}
-	inRepo := filepath.Join(r.Repo.Prefix, name)
-	if where == "" || !filepath.IsLocal(inRepo) {
-		return "", fs.ErrNotExist
-	}
-	entry, err := r.Repo.Lookup(where, inRepo)
-	switch {
-	case err != nil:
+	entry, err := r.resolve(where, name)
+	if err != nil {
 		return "", err
-	case !entry.Exists():
-		return "", fs.ErrNotExist
-	case entry.Mode == git.Symlink || entry.Mode == git.Folder:
+	}
+	if !entry.IsFile() {
 		return "", fmt.Errorf("%s is not a regular file in %s", name, short(where))
 	}
 	raw, err := r.Repo.Read(entry.ID)
@@ -39,6 +36,44 @@ func (r Judge) read(where, name string) (string, error) {
 		return "", err
 	}
 	return text.Decode(name, raw)
+}
+
+// maxLinks is how many links are followed on one path, as in Linux.
+const maxLinks = 40
+
+// resolve returns what a commit holds at a path from the workspace, or fs.ErrNotExist. It follows links within the commit.
+func (r Judge) resolve(where, name string) (git.Entry, error) {
+	inRepo := path.Join(r.Repo.Prefix, name)
+	if where == "" || !filepath.IsLocal(inRepo) {
+		return git.Entry{}, fs.ErrNotExist
+	}
+	for links := 0; links < maxLinks && filepath.IsLocal(inRepo); links++ {
+		link, rest := inRepo, ""
+		entry, err := r.Repo.Lookup(where, link)
+		for err == nil && !entry.Exists() && link != "." {
+			link, rest = path.Dir(link), path.Join(path.Base(link), rest)
+			if link != "." {
+				entry, err = r.Repo.Lookup(where, link)
+			}
+		}
+		switch {
+		case err != nil:
+			return git.Entry{}, err
+		case entry.Mode != git.Symlink && rest != "":
+			return git.Entry{}, fs.ErrNotExist
+		case entry.Mode != git.Symlink:
+			return entry, nil
+		}
+		target, err := r.Repo.Read(entry.ID)
+		if err != nil {
+			return git.Entry{}, err
+		}
+		if path.IsAbs(string(target)) {
+			break
+		}
+		inRepo = path.Join(path.Dir(link), string(target), rest)
+	}
+	return git.Entry{}, fmt.Errorf("%s is a link that leads to no file of the repository in %s", name, short(where))
 }
 
 // config returns the first project.json that the places hold, or the defaults.
@@ -66,7 +101,8 @@ type source struct {
 	problems text.Problems
 	origin   string
 	stamped  bool // the file is as the engine wrote it
-	finished bool // and it is the record of an earlier execution
+	finished bool // it is the record of an earlier execution, or an item that is done or dropped
+	atBase   bool // the change cannot have chosen it
 }
 
 func origin(name, where string) string {
@@ -93,26 +129,58 @@ func (r Judge) taskFile(where, name string) (source, error) {
 	return s, nil
 }
 
-// item reads a task from the plan in one place.
-func (r Judge) item(where, id string) (source, error) {
+// plan reads the plan in one place. Where there is none, it is empty.
+func (r Judge) plan(where string) (*plan.Plan, error) {
+	if known := r.plans[where]; known != nil {
+		return known, nil
+	}
 	src, err := r.read(where, workspace.PlanFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return source{}, err
+		return nil, err
 	}
-	p := plan.Parse(src)
-	item := p.Item(id)
-	if item == nil {
-		return source{}, nil
-	}
-	s := source{origin: origin(workspace.PlanFile, where)}
-	s.task, s.problems = contract.FromItem(item)
-	s.problems = append(s.problems, p.Unread(item)...)
-	return s, nil
+	r.plans[where] = plan.Parse(src)
+	return r.plans[where], nil
 }
 
-// named finds the task that a person names by its file or its id: at the base, or else on disk.
-// Without a name it is that of TASK.md, unless the engine has finished with it.
+// item reads a task from the plan in one place.
+func (r Judge) item(where, id string) (source, error) {
+	p, err := r.plan(where)
+	if err != nil || p.Item(id) == nil {
+		return source{}, err
+	}
+	return itemSource(p, p.Item(id), where), nil
+}
+
+func itemSource(p *plan.Plan, item *plan.Item, where string) source {
+	s := source{origin: origin(workspace.PlanFile, where), finished: item.Mark.Finished()}
+	s.task, s.problems = contract.FromItem(item)
+	s.problems = append(s.problems, p.Unread(item)...)
+	return s
+}
+
+// named finds the task that a person names by its file or its id, or without a name that of TASK.md.
+// Wherever it is found, the base's contract for its id outranks it.
 func (r Judge) named(base, name string) (source, error) {
+	s, err := r.find(base, name)
+	if err != nil {
+		return s, err
+	}
+	id := s.task.ID
+	if id == "" && plan.ValidID(name) {
+		id = name
+	} else if id == "" && path.Base(path.Dir(name)) == path.Base(workspace.TasksDir) {
+		id = strings.TrimSuffix(path.Base(name), ".md")
+	}
+	bound, err := r.binding(base, id)
+	if err != nil || bound.origin == "" || bound.origin == s.origin {
+		return s, err
+	}
+	bound.problems = slices.Concat(bound.problems, s.problems)
+	return tightened(bound, s.task), nil
+}
+
+// find looks for a task at the base, and then on disk.
+func (r Judge) find(base, name string) (source, error) {
 	file, err := r.fromWorkspace(name)
 	if err != nil {
 		return source{}, err
@@ -134,13 +202,16 @@ func (r Judge) named(base, name string) (source, error) {
 	return source{}, nil
 }
 
-// isSpent reports whether TASK.md only shows a task that the engine has finished with.
+// isSpent reports whether TASK.md is stamped by the engine, and its task is not under way.
 func (r Judge) isSpent(where string, s source) bool {
-	if !s.stamped || !plan.ValidID(s.task.ID) {
-		return s.finished
+	if !s.stamped {
+		return false
+	}
+	if s.finished || !plan.ValidID(s.task.ID) {
+		return true
 	}
 	record, _ := r.taskFile(where, workspace.TaskPath(s.task.ID)) // an unreadable record proves nothing
-	return s.finished || record.finished
+	return record.origin == "" || record.finished
 }
 
 // fromWorkspace returns a path that was typed in the current folder as a path from the workspace.

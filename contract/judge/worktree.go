@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"centaur/workspace/plan"
 )
 
 // Work says which of a person's changes to judge, and by what.
@@ -20,20 +22,25 @@ type Work struct {
 
 // Work judges the working tree, with its untracked files, or the index. It changes neither.
 func (r Judge) Work(ctx context.Context, w Work) (Judgement, error) {
-	var c change
+	r.plans = map[string]*plan.Plan{}
 	head, err := r.commit("HEAD")
-	if w.Base == "" { // a first commit has no HEAD yet
-		c.parent, err = head, nil
-	} else if err == nil {
-		c.parent, err = r.forkPoint(w.Base, head)
-	}
-	if err != nil {
+	if err != nil && w.Base != "" { // a first commit has no HEAD yet
 		return Judgement{}, err
 	}
+	c, start := change{parent: head}, head
+	if w.Base != "" {
+		if start, err = r.commit(w.Base); err != nil {
+			return Judgement{}, err
+		}
+		if c.parent, err = r.forkPoint(w.Base, head); err != nil {
+			return Judgement{}, err
+		}
+	}
+	c.specs = []string{c.parent, onDisk}
 	if c.base, err = r.treeOf(c.parent); err != nil {
 		return Judgement{}, err
 	}
-	if c.config, err = r.config(c.parent, onDisk); err != nil {
+	if c.config, err = r.config(c.parent, start, onDisk); err != nil {
 		return Judgement{}, err
 	}
 	if c.source, err = r.named(c.parent, w.Task); err != nil {
@@ -42,8 +49,11 @@ func (r Judge) Work(ctx context.Context, w Work) (Judgement, error) {
 	if c.tree, err = r.snapshot(w.Staged); err != nil {
 		return Judgement{}, err
 	}
+	if c.ticked, err = r.ticked(c.parent, c.tree); err != nil {
+		return Judgement{}, err
+	}
 	c.mayBeEmpty = w.Staged || c.source.origin == "" // a commit may be of the plan alone
-	return r.judge(ctx, c)
+	return r.judgeBranch(ctx, c, start)
 }
 
 // snapshot stores the files, or only what is staged, through a copy of the index.

@@ -1,5 +1,6 @@
 # Copy this to .github/workflows/centaur.yml, and set the repository variables
 # CENTAUR_REPOSITORY (OWNER/NAME of Centaur's source) and CENTAUR_REF (the tag or commit to build).
+# A pull request can edit this file too: make the job a required check, and put .github and .centaur in CODEOWNERS.
 name: centaur
 on: pull_request
 
@@ -32,12 +33,9 @@ jobs:
       - name: Lint the contracts
         run: centaur task lint --all --format github
 
+      # Each task's commit is judged by its contract, and the tip by the base's checks, specs and tests,
+      # whatever the commits' messages say. Exit 3 means that a reviewer must look at what it names.
       - name: Verify the change
         env:
           BASE: ${{ github.event.pull_request.base.sha }}
-        run: |
-          if [ "$(git rev-list --count --grep='^Centaur-Task:' "$BASE..HEAD")" -gt 0 ]; then
-            centaur verify --range "$BASE..HEAD"
-          else
-            centaur verify --base "$BASE"
-          fi
+        run: centaur verify --range "$BASE..HEAD"
