@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -47,16 +46,24 @@ func (r *run) commitDocuments(ctx context.Context) error {
 		return err
 	}
 	refused := git.Paths(slices.DeleteFunc(all, func(c git.Change) bool { return slices.Contains(committed, c) }))
-	for _, name := range slices.Sorted(maps.Keys(edits)) {
-		if slices.Contains(refused, r.repo.Prefix+name) {
-			continue
-		}
-		if err := r.W.ForgetEdits(name, edits[name]); err != nil {
-			return err
-		}
+	if err := r.forgetEdits(edits, refused); err != nil {
+		return err
 	}
 	if len(refused) > 0 {
 		return fmt.Errorf("the changes to %s have not passed the project's checks: %s", text.Line(strings.Join(refused, ", "), 300), refusal)
+	}
+	return nil
+}
+
+// forgetEdits drops recorded edits, except those of the paths that are still to be committed.
+func (e *Engine) forgetEdits(edits map[string][]workspace.Edit, except []string) error {
+	for name, recorded := range edits {
+		if slices.Contains(except, e.repo.Prefix+name) {
+			continue
+		}
+		if err := e.W.ForgetEdits(name, recorded); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -152,7 +152,10 @@ func (r *run) tidy(ctx context.Context, commit bool) error {
 	if err := r.tidyGenerated(); err != nil {
 		return err
 	}
-	if !commit || !d.config.CommitPlan || !d.latest.Uncommitted {
+	if !d.config.CommitPlan {
+		return r.forgetEdits(r.W.Edits(), nil)
+	}
+	if !commit || !d.latest.Uncommitted {
 		return nil
 	}
 	return r.commitDocuments(ctx)
