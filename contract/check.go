@@ -11,6 +11,7 @@ import (
 
 	"centaur/workspace"
 	"centaur/workspace/proc"
+	"centaur/workspace/shell"
 )
 
 // A Stage says why a check was run.
@@ -90,7 +91,7 @@ type Runner func(ctx context.Context, stage Stage, tree string, check workspace.
 // maxReport is the largest JUnit report, in bytes, that is read.
 const maxReport = 64 << 20
 
-// RunCheck runs a check with `sh -c` in dir. base carries the environment, the sandbox, the log
+// RunCheck runs a check in dir, as [shell.Argv] says. base carries the environment, the sandbox, the log
 // folder, and the time-out of a check that states none. Changed is left for the caller to measure.
 func RunCheck(ctx context.Context, dir string, check workspace.Check, base proc.Cmd) (Result, error) {
 	root, err := os.OpenRoot(dir)
@@ -101,7 +102,7 @@ func RunCheck(ctx context.Context, dir string, check workspace.Check, base proc.
 	if check.JUnit != "" {
 		_ = root.Remove(check.JUnit) // an earlier run's report must not speak for this one
 	}
-	base.Argv, base.Dir = []string{"sh", "-c", check.Run}, dir
+	base.Argv, base.Dir = shell.Argv(check.Run), dir
 	base.Timeout = cmp.Or(time.Duration(check.Timeout), base.Timeout)
 	ran, err := proc.Run(ctx, base)
 	result := Result{Check: check, Exit: ran.Exit, TimedOut: ran.TimedOut, Output: ran.Output, Took: ran.Took}

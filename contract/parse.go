@@ -21,7 +21,9 @@ func Parse(file, src string) (Task, text.Problems) {
 		r.findStrayContract()
 	}
 	r.problems = append(r.problems, taskSchema.Decode(r.task.source, &r.task.Contract)...)
+	r.findFoldedChecks(r.task.source.Root, false)
 	r.readProse()
+	r.keepProse()
 	return r.task, r.problems
 }
 

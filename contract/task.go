@@ -16,6 +16,8 @@ type Task struct {
 
 	source schema.Document // where the contract's values stand
 	stated bool            // it is an item, or its file has a contract, however faulty
+	file   string
+	prose  string // of a hand-written file, with every line at its number
 }
 
 // Whole reports whether the task needs no supervisor: it has a scope, or may change nothing.

@@ -6,6 +6,7 @@ import (
 	"centaur/contract/lint"
 	"centaur/prompts"
 	"centaur/workspace"
+	"centaur/workspace/knowledge"
 	"centaur/workspace/text"
 )
 
@@ -28,7 +29,7 @@ func Linter(report *lint.Report, w workspace.Workspace) lint.Linter {
 
 // lintAll finds a faulty contract now, and not in the middle of the night.
 func (r *run) lintAll(d *desk) error {
-	problems := slices.Clone(d.plan.Problems)
+	problems := slices.Concat(d.plan.Problems, lostProjectChecks(r.W), knowledge.HiddenFailures(r.W, d.config))
 	var ids []string
 	if d.hand && r.chosen(d, d.handID) {
 		ids = append(ids, d.handID)
@@ -64,11 +65,22 @@ func (j job) lint() text.Problems {
 
 // stoppers returns the problems that keep a worker from starting. Whatever the mode,
 // a contract that cannot be read at all does: there would be nothing to verify against.
+// So does a check that would not run, or whose failure would not count.
 func (j job) stoppers() text.Problems {
 	if j.config.TaskContractMode == "enforce" {
 		return j.lint()
 	}
-	return slices.DeleteFunc(slices.Clone(j.problems), func(p text.Problem) bool { return p.Rule == "schema" })
+	unreadable := slices.DeleteFunc(slices.Clone(j.problems), func(p text.Problem) bool { return p.Rule == "schema" && !j.task.DropsCheck(p) })
+	return append(unreadable, lint.LostChecks(j.lint())...)
+}
+
+// lostProjectChecks returns the errors for which the failure of one of the project's checks would not count.
+func lostProjectChecks(w workspace.Workspace) text.Problems {
+	src, err := text.Read(w.Path(workspace.ConfigFile))
+	if err != nil {
+		return nil // Reading the settings reports that.
+	}
+	return lint.LostChecks(lint.Config(src, lint.Env{}))
 }
 
 func configWarnings(w workspace.Workspace) (warnings text.Problems) {

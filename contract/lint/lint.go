@@ -32,7 +32,7 @@ func Task(t contract.Task, env Env) text.Problems {
 		p.commands = append(p.commands, command{value{t.Score, []string{"score"}}, false})
 	}
 	p.apply(checkID, checkNames, checkUnit, checkOverlap, checkScope, checkHasChecks)
-	p.apply(checkPaths, checkNearMisses, checkShell, checkCanFail)
+	p.apply(checkPaths, checkNearMisses, checkShell, checkCanFail, checkUnrun(t))
 	return p.problems
 }
 
@@ -55,8 +55,8 @@ func planFile(src string, env Env) text.Problems {
 	return all
 }
 
-// configFile lints the text of a project.json.
-func configFile(src string, env Env) text.Problems {
+// Config lints the text of a project.json.
+func Config(src string, env Env) text.Problems {
 	config, problems := workspace.ParseConfig(src)
 	doc, _ := schema.JSON(workspace.ConfigFile, src)
 	p := pass{Env: env, task: contract.Contract{Checks: config.Checks}, locate: doc.Problem, commands: commands(config.Checks)}

@@ -159,7 +159,7 @@ func FuzzLint(f *testing.F) {
 		env, report := Env{files: newListing(files)}, &Report{}
 		report.add(workspace.TaskFile, src, taskFile(src, env))
 		report.add(workspace.PlanFile, src, planFile(src, env))
-		report.add(workspace.ConfigFile, src, configFile(src, env))
+		report.add(workspace.ConfigFile, src, Config(src, env))
 		for _, found := range report.Findings {
 			if found.Line < 1 || found.Col < 1 || found.Rule == "" || found.Message == "" {
 				t.Errorf("%+v has no place, rule or message", found)

@@ -81,7 +81,7 @@ func (l Linter) File(path string) error {
 	case dir == l.workspace.Path(workspace.RolesDir) || dir == l.workspace.Path(workspace.ChainsDir):
 		l.addLibrary(path)
 	case strings.HasSuffix(name, ".json"):
-		l.report.add(path, src, configFile(src, l.env))
+		l.report.add(path, src, Config(src, l.env))
 	case dir != l.workspace.Path(workspace.TasksDir) && (strings.HasPrefix(name, "plan.") || strings.HasSuffix(name, "plan.md")):
 		l.report.add(path, src, planFile(src, l.env))
 	default:

@@ -1,59 +1,21 @@
 package lint
 
-import (
-	"slices"
-	"strings"
+import "centaur/workspace/shell"
 
-	"mvdan.cc/sh/v3/syntax"
+// hiddenRule is the rule for a failure that a command throws away.
+const hiddenRule = "hidden-failure"
 
-	"centaur/workspace/shell"
-)
-
-// checkCanFail warns of a check that exits 0 whatever the work is like.
+// checkCanFail refuses a check that throws a failure away, and warns of one that has none to throw.
+// A setup command or a score may mean to go on after a failure, so there it is a warning.
 func checkCanFail(p *pass) {
 	for _, c := range p.commands {
-		if !c.isCheck {
-			continue
-		}
-		// These end the shell, or change its rules, from anywhere in the command.
-		if strings.Contains(c.text, "set -") || strings.Contains(strings.ReplaceAll(c.text, "exit 0", ""), "exit") {
-			continue
-		}
-		if script, err := shell.Parse(c.text, syntax.LangPOSIX); err == nil && lastSucceeds(script.Stmts) {
-			p.warnf("cannot-fail", c.at, "this check cannot fail, so it proves nothing; only the exit code of its last command counts")
+		switch hidden := shell.HiddenFailures(c.text); {
+		case hidden != nil && c.isCheck:
+			p.errorf("hidden-failure", c.at, "%s", hidden[0])
+		case hidden != nil:
+			p.warnf("hidden-failure", c.at, "%s", hidden[0])
+		case c.isCheck && shell.CannotFail(c.text):
+			p.warnf("cannot-fail", c.at, "this check cannot fail, so it proves nothing")
 		}
 	}
-}
-
-func lastSucceeds(list []*syntax.Stmt) bool {
-	return len(list) == 0 || succeeds(list[len(list)-1], false)
-}
-
-// succeeds reports whether a statement always exits 0. A piped one reads another's output.
-func succeeds(s *syntax.Stmt, piped bool) bool {
-	if s.Background || s.Negated {
-		return s.Background
-	}
-	switch c := s.Cmd.(type) {
-	case *syntax.CallExpr:
-		if len(c.Args) == 0 {
-			return false
-		}
-		name := c.Args[0].Lit()
-		return slices.Contains([]string{"true", ":", "echo", "printf", "exit"}, name) ||
-			piped && slices.Contains([]string{"tee", "cat", "head", "tail", "wc", "sort", "cut"}, name)
-	case *syntax.BinaryCmd:
-		switch c.Op {
-		case syntax.OrStmt:
-			return succeeds(c.X, false) || succeeds(c.Y, false)
-		case syntax.AndStmt:
-			return succeeds(c.X, false) && succeeds(c.Y, false)
-		}
-		return succeeds(c.Y, true)
-	case *syntax.Block:
-		return lastSucceeds(c.Stmts)
-	case *syntax.Subshell:
-		return lastSucceeds(c.Stmts)
-	}
-	return false
 }

@@ -37,6 +37,8 @@ func (p *pass) checkWords(c command, script *syntax.File) {
 		}
 		for i, word := range call.Args {
 			switch literal := word.Lit(); {
+			case i == 0 && literal == "$":
+				p.errorf("shell", c.at, "$ is the shell's prompt, and no part of the command; remove it")
 			case i == 0 && (literal == "[[" || literal == "source"):
 				advice = "commands run in sh, which may lack " + literal + "; run this one with bash -c"
 			case strings.IndexAny(literal, "“‘–—｜＆；") == 0 || strings.ContainsAny(literal, "\u00a0\u3000"):

@@ -93,6 +93,7 @@ func (e Entry) faults() []string {
 		if _, err := shell.Parse(e.Check, syntax.LangBash); err != nil {
 			faults = append(faults, fmt.Sprintf("the check is not a valid shell command: %v", err))
 		}
+		faults = append(faults, shell.HiddenFailures(e.Check)...)
 	}
 	return faults
 }

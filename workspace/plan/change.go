@@ -170,7 +170,7 @@ func (item *Item) titleEdit(title string) splice {
 	if title = oneLine(title); item.labelled {
 		title = item.ID + ": " + title
 	}
-	return splice{span{item.box.end, item.title.end}, " " + title}
+	return splice{span{item.box.end, item.title.end}, " " + inertTitle(title)}
 }
 
 // contextEdits replaces the item's own text, or adds to it if that is all that changes.

@@ -130,6 +130,7 @@ func (d Draft) render(prefix string) string {
 	} else if d.ID != "" {
 		fields = append([]Field{{Key: "id", Value: d.ID}}, fields...)
 	}
+	title = inertTitle(title)
 	var b strings.Builder
 	b.WriteString(prefix + d.Mark.Box() + " " + title + "\n")
 	b.WriteString(renderFields(fields, margin+"- "))
@@ -175,15 +176,15 @@ func renderContext(context, margin string) string {
 	return lines
 }
 
-// inert returns s indented by margin, and quoted if any of it would read as an item, a field or a heading.
+// inert returns s indented by margin, and quoted if any of it would read as an item, a field, a check or a heading.
 func inert(s, margin string) string {
 	s = strings.TrimSpace(text.Plain(text.LF(s)))
-	probe := "- [ ] a\n\n" + indent(s, "  ") + "- [ ] b\n"
+	probe := "- [ ] a\n  - check: true\n\n" + indent(s, "  ") + "- [ ] b\n" // Text may come to stand below a check.
 	if margin == "" {
-		probe = "- [ ] a\n\n.\n\n" + s + "\n\n- [ ] b\n"
+		probe = "- [ ] a\n  - check: true\n\n.\n\n" + s + "\n\n- [ ] b\n"
 	}
 	p := Parse(probe)
-	if len(p.Items) != 2 || len(p.sections) > 1 || len(p.Problems) > 0 || p.Items[0].ID != "" || len(p.Items[0].Fields)+len(p.Items[0].whys) > 0 {
+	if len(p.Items) != 2 || len(p.sections) > 1 || len(p.Problems) > 0 || p.Items[0].ID != "" || len(p.Items[0].Fields)+len(p.Items[0].whys) > 1 {
 		margin += "> "
 	}
 	return indent(s, margin)

@@ -18,7 +18,8 @@ type Field struct {
 	Line  int    `json:"-"`     // Line and Col are where the key stands
 	Col   int    `json:"-"`
 
-	lines span
+	lines  span
+	indent int // of the key's line
 }
 
 // whyKey marks the engine's reason for blocking an item.
@@ -137,7 +138,8 @@ func (r *reader) fieldOrNote(lines []line) int {
 	case keyed:
 		r.checkKey(l, key)
 	default:
-		if word, rest, _ := strings.Cut(l.body, " "); slices.Contains(limitKeys, word) && (strings.HasPrefix(rest, "= ") || Field{Value: rest}.Text() != rest) {
+		if word, rest, _ := strings.Cut(l.body, " "); slices.Contains(limitKeys, word) && (strings.HasPrefix(rest, "= ") || Field{Value: rest}.Text() != rest) &&
+			newPhrase(l.body).checks(plain) == nil { // which has an error of its own
 			r.errorf(l.number, l.col(l.bodyAt()), "field", "a field needs a colon; write \"%s: …\"", word)
 		}
 	}
@@ -148,6 +150,9 @@ func (r *reader) fieldOrNote(lines []line) int {
 // field reads a field with the lines that go on with it: wrapped text or, in place of a value, a list or a code block.
 func (r *reader) field(item *Item, key, value string, lines []line) int {
 	l, n := lines[0], 1
+	if key == "check" && among(value, "| |- |+") { // YAML's mark of a block
+		value = ""
+	}
 	var values, wraps []string // wraps go on with the last value
 	unwrap := func() {
 		if wraps != nil {
@@ -156,8 +161,13 @@ func (r *reader) field(item *Item, key, value string, lines []line) int {
 	}
 	if value != "" {
 		values = []string{value}
+	} else if size := scriptSize(lines); key == "check" && size > 1 {
+		values, n = []string{Code(joinText(lines[1 : 1+size]))}, 1+size
 	}
 	for ; n < len(lines); n++ {
+		if gap := slices.IndexFunc(lines[n:], func(l line) bool { return !l.blank() }); values == nil && gap > 0 && lines[n+gap].kind == fence {
+			n += gap
+		}
 		next := lines[n]
 		if next.kind == fence && values == nil {
 			if size := slices.IndexFunc(lines[n+1:], func(l line) bool { return l.kind != code }); size > 0 && lines[n+1+size].kind == fence {
@@ -171,11 +181,14 @@ func (r *reader) field(item *Item, key, value string, lines []line) int {
 		if next.kind != prose || next.blank() || next.boxed() || !listed && !wrapped || slices.Contains(limitKeys, inner) {
 			break
 		}
-		if listed || values == nil {
+		switch {
+		case listed || values == nil:
 			unwrap()
 			values = append(values, withoutComment(next.body))
-		} else {
+		case key != "check" || wrapsCommand(values[len(values)-1], lines[n-1].body, next.body):
 			wraps = append(wraps, next.body)
+		default:
+			r.errorf(next.number, next.col(next.bodyAt()), "field", "this line would be joined to the command above; give it a \"- check:\" of its own, or put both in a code fence")
 		}
 	}
 	unwrap()
@@ -196,9 +209,27 @@ func (r *reader) field(item *Item, key, value string, lines []line) int {
 		return n
 	}
 	for _, value := range values {
-		item.Fields = append(item.Fields, Field{Key: key, Value: value, Line: l.number, Col: l.col(l.bodyAt()), lines: whole})
+		item.Fields = append(item.Fields, Field{Key: key, Value: value, Line: l.number, Col: l.col(l.bodyAt()), lines: whole, indent: l.indent})
 	}
 	return n
+}
+
+// scriptSize returns the number of lines of plain shell that are indented beneath the key that lines start with.
+func scriptSize(lines []line) int {
+	size := 0
+	for _, l := range lines[1:] {
+		key, _, _ := cutKey(l.body)
+		if l.kind != prose || l.indent <= lines[0].indent || l.bullet != "" || l.blank() || l.boxed() || strings.ContainsAny(l.body[:1], "`{>") || slices.Contains(limitKeys, key) {
+			break
+		}
+		size++
+	}
+	return size
+}
+
+// wrapsCommand reports whether a line surely goes on with a check's value, and is no second command that would become its arguments.
+func wrapsCommand(value, above, next string) bool {
+	return strings.IndexAny(value, "`{") == 0 || strings.TrimRight(above, "&|;") != above || strings.ContainsAny(next[:1], "-&|") || strings.HasPrefix(next, "./...")
 }
 
 // checkKey reports a note that was probably meant as a field, since ignoring it would loosen a rule.

@@ -26,11 +26,12 @@ type span struct{ start, end int }
 type kind byte
 
 const (
-	prose   kind = iota
-	heading      // the first line of one
-	fence        // opens or closes a code block
-	code         // code or quotation: text that is never an item or a field
-	hidden       // a comment, a rule, or the rest of a heading
+	prose      kind = iota
+	heading         // the first line of one
+	fence           // opens or closes a code block
+	code            // code or quotation: text that is never an item or a field
+	hidden          // a comment, a rule, or the rest of a heading
+	checkField      // stands for a check among an item's notes
 )
 
 // A line spans its line end too.

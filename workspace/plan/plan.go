@@ -125,6 +125,7 @@ func Parse(src string) *Plan {
 	p.read(p.lines())
 	p.identify()
 	p.inheritMarks()
+	p.reportUnrun()
 	p.link()
 	slices.SortStableFunc(p.Problems, func(a, b text.Problem) int { return a.Line - b.Line })
 	return p
@@ -137,7 +138,7 @@ func (p *Plan) Item(id string) *Item { return p.byName[strings.ToLower(id)] }
 func (p *Plan) Unread(item *Item) (problems text.Problems) {
 	for _, problem := range p.Problems {
 		below := sort.Search(len(p.Items), func(i int) bool { return p.Items[i].Line > problem.Line })
-		if below == 0 || problem.Warning || problem.Rule != "field" && problem.Rule != "limit" {
+		if below == 0 || problem.Warning || !slices.Contains([]string{"field", "limit", UnrunRule}, problem.Rule) {
 			continue
 		}
 		for level := item; level != nil; level = level.Parent {

@@ -1,4 +1,7 @@
-// Package shell parses the commands that people and agents write as checks.
+// Package shell reads the commands that people and agents write as checks.
+//
+// [Argv] runs a command so that no failure in it is lost, [HiddenFailures] finds those that the
+// command itself throws away, and [Recognize] tells a command from other text.
 package shell
 
 import (
@@ -20,4 +23,14 @@ func Parse(command string, dialect syntax.LangVariant) (*syntax.File, error) {
 		return nil, ErrTooLong
 	}
 	return syntax.NewParser(syntax.Variant(dialect)).Parse(strings.NewReader(command), "")
+}
+
+// parseAny reads a command as sh does or, failing that, as bash does, and names the shell that it needs.
+func parseAny(command string) (file *syntax.File, shell string, err error) {
+	file, err = Parse(command, syntax.LangPOSIX)
+	if err == nil {
+		return file, "sh", nil
+	}
+	file, err = Parse(command, syntax.LangBash)
+	return file, "bash", err
 }
