@@ -16,7 +16,7 @@ import (
 const (
 	// checkWords name the act of checking.
 	checkWords = "check checks checked test tests tested testing verify verifies verified verification validate validated validation validations " +
-		"accept acceptance assert assertion expect ensure confirm prove proof evidence gate gates lint smoke qa ci dod done success criteria ac"
+		"accept acceptance assert assertion expect expected ensure confirm prove proof evidence gate gates lint smoke qa ci dod done success criteria ac"
 	// runWords do so only with a command and nothing else, since an agent is also told to run things.
 	runWords     = "run runs command commands cmd exec execute script shell build"
 	passingWords = "must should pass passes passing succeed succeeds green exit exits"
@@ -76,7 +76,7 @@ const (
 )
 
 func newPhrase(s string) phrase {
-	s = strings.NewReplacer("<code>", "`", "</code>", "`", "。", ". ").Replace(width.Fold.String(s[:min(len(s), maxPhrase)]))
+	s = strings.NewReplacer("<code>", "`", "</code>", "`", "。", ". ", "“", `"`, "”", `"`).Replace(width.Fold.String(s[:min(len(s), maxPhrase)]))
 	p := phrase{src: s}
 	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	for at := 0; at < len(s); {
@@ -195,9 +195,10 @@ func (p phrase) presented(in setting, alone bool) []string {
 // bare returns the phrase if it is a command without backticks.
 func (p phrase) bare(o opening, in setting) string {
 	command := strings.Trim(p.src[p.tokens[0].at:], " |")
-	if !strings.HasPrefix(command, "[ ") {
+	if !strings.HasPrefix(command, "[ ") && !strings.Contains(command, "$(") {
 		command = strings.TrimRight(command, "])")
 	}
+	command, _, _ = strings.Cut(strings.TrimSuffix(command, "}"), ", before:")
 	if strings.Count(command, `"`)%2 == 1 {
 		command = strings.TrimSuffix(command, `"`)
 	}

@@ -17,6 +17,8 @@ func TestWhatLooksLikeACheckIsAnError(t *testing.T) {
 		"- test: ´G´", "- Tests: ´G´", "- **Verify**: ´G´", "- **Verification:** ´G´.", "- VALIDATE: G", "- run: ´mytool´", "- cmd = ´G´", "test: G",
 		"- Acceptance: ´G´", "- Acceptance criteria: ´go test ./...´ passes on Linux", "- Done when: ´G´", "- Done when ´make test´ is green", "- how_to_test: pytest",
 		"- test：´G´", "- 验证：´G´", "- 验收标准：G", "- Prüfung: ´G´", "- verfy: ´G´", `- test: "go test ./..."`, "- tests: [npm test]", "- verify: <code>G</code>",
+		"- Expected: ´G´ exits 0", "- test: make good", `- verify: test "$(cat v.txt)" = good`, "- test: {run: go test, before: fail}", "- verify: grep -q the v.txt",
+		"- verify: for f in a b; do test -s $f; done", "- verify: “go test ./...”",
 		"- Check ´G´", "- check G", "- check - ´G´", "- check — G", "- check -> ´G´", "- Verify with ´G´", "- Run ´go test ./...´", "- ✅ ´G´", "| check | ´G´ |",
 		"- ´go test ./...´ must pass", "Make sure that ´npm run lint´ passes before you finish.", "Run ´./smoke.sh´ to verify the change", "- ´G´ should exit 0",
 		"- ´G´", "- G", "- test -s v.txt", "- go test ./...", "$ G", "- $ mytool", "- ´$ G´", "1. ´G´", "- ´G´ (the value)", "- verify: CI=1 npm test", "- test: [ -f v.txt ]",

@@ -64,8 +64,17 @@ func Recognize(code string) Likeness {
 // RecognizeInProse is Recognize for text that is not marked as code, where "make sure" and "go through it" are no commands.
 func RecognizeInProse(s string) Likeness {
 	args, likeness := commandWords(s), Recognize(s)
-	if likeness < Likely {
+	switch {
+	case likeness == NoCommand:
 		return NoCommand
+	case strings.Contains(s, "$(") || strings.Contains(s, "; do ") || strings.Contains(s, "; then "): // No sentence has these.
+		return max(likeness, Known)
+	case likeness == Possible:
+		return NoCommand
+	case likeness >= Known && len(args) > 2 && hasOption(args[1:2]) && path.Ext(args[len(args)-1]) > ".":
+		return likeness
+	case len(args) == 2 && args[0] == "make" && !among(args[1], "sure it"):
+		return likeness
 	}
 	if likeness == Likely && (!hasOption(args[1:min(3, len(args))]) || among(args[0], "use add cover pass try run see")) {
 		return NoCommand
