@@ -12,7 +12,6 @@ import (
 	"centaur/roles/agent"
 	"centaur/workspace"
 	"centaur/workspace/graph"
-	"centaur/workspace/proc"
 	"centaur/workspace/text"
 )
 
@@ -217,14 +216,7 @@ func (c *checkup) agents(config workspace.Config, jobs []job) (cast []workspace.
 func nameOf(who workspace.Casting) string { return strings.TrimSuffix(who.Agent+" "+who.Model, " ") }
 
 func (c *checkup) machine(config workspace.Config) {
-	switch name, ok := proc.Confinement(); {
-	case !ok:
-		c.note("sandbox", Warn, "none: this system has no usable %s\n%s", name, sandboxWarning(config))
-	case sandboxWarning(config) != "":
-		c.note("sandbox", Warn, "%s", sandboxWarning(config))
-	default:
-		c.note("sandbox", Fine, "%s", name)
-	}
+	c.sandbox(config)
 	if lacks := graph.Lacks(); len(lacks) > 0 {
 		c.note("build", Warn, "built with CGO_ENABLED=0: %s are searched but have no graph\nnext: build Centaur with a C compiler", strings.Join(lacks, ", "))
 	} else {

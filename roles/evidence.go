@@ -13,7 +13,7 @@ import (
 
 	"centaur/roles/machine"
 	"centaur/workspace"
-	"centaur/workspace/proc"
+	"centaur/workspace/secret"
 )
 
 // The files that the engine adds to a folder of evidence, beside argv, stdout and stderr.
@@ -45,7 +45,7 @@ func (e *Engine) keepFile(evidence, name, content string) error {
 	if err := os.MkdirAll(e.W.Path(workspace.LogsDir, evidence), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(e.W.Path(workspace.LogsDir, evidence, name), []byte(proc.Mask(content)), 0o666)
+	return os.WriteFile(e.W.Path(workspace.LogsDir, evidence, name), []byte(secret.Mask(content)), 0o666)
 }
 
 // evidenceOf returns the record of a call. diff is the task's, if the call added to it; else the patch

@@ -6,7 +6,7 @@ import (
 
 	"centaur/contract"
 	"centaur/workspace"
-	"centaur/workspace/proc"
+	"centaur/workspace/secret"
 )
 
 // message returns that of a task's commit. pointer names the last event before it.
@@ -26,8 +26,8 @@ func (r *run) message(l layer, pointer string) (string, error) {
 		}
 	}
 	// The words are masked before they are wrapped, which could break a secret in two.
-	subject, body := proc.Mask(cmp.Or(l.p.Subject, l.task.Title)), proc.Mask(strings.Join(paragraphs, "\n\n"))
-	claim.Contract = proc.Mask(claim.Contract)
+	subject, body := secret.Mask(cmp.Or(l.p.Subject, l.task.Title)), secret.Mask(strings.Join(paragraphs, "\n\n"))
+	claim.Contract = secret.Mask(claim.Contract)
 	return claim.Message(subject, body), nil
 }
 

@@ -11,7 +11,7 @@ import (
 	"centaur/roles/machine"
 	"centaur/workspace"
 	"centaur/workspace/git"
-	"centaur/workspace/proc"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -187,7 +187,7 @@ func (p *player) patch(event workspace.Event) (*workspace.Fault, error) {
 	switch {
 	case tree == span.To:
 		p.result.Patches++
-	case err != nil, strings.Contains(patch, "\nBinary files ") || strings.Contains(patch, proc.Masked):
+	case err != nil, strings.Contains(patch, "\nBinary files ") || strings.Contains(patch, secret.Masked):
 		p.result.Opaque++
 	default:
 		return &workspace.Fault{Kind: workspace.Changed, Record: event.Seq, Where: file, Why: "the patch does not lead to the recorded tree"}, nil

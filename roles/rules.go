@@ -8,15 +8,14 @@ import (
 	"centaur/roles/machine"
 	"centaur/workspace"
 	"centaur/workspace/plan"
-	"centaur/workspace/proc"
+	"centaur/workspace/sandbox"
 	"centaur/workspace/text"
 )
 
 // Without a sandbox, an edit of the rules during a call may be the agent's. So it waits for a person.
 
 func confined(config workspace.Config) bool {
-	_, ok := proc.Confinement()
-	return ok && !config.InPlace()
+	return config.Sandbox != workspace.SandboxOff && !config.InPlace() && sandbox.Machine().Name != ""
 }
 
 // rules digests project.json, the roles, the chains and the contracts, but nothing that the engine writes.

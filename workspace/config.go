@@ -40,15 +40,40 @@ type Config struct {
 	CheckTimeout Duration `json:"check_timeout,omitempty"`
 	Budget
 
-	Jobs      int      `json:"jobs,omitempty"`
-	CheckJobs int      `json:"check_jobs,omitempty"` // 0 means as many as jobs
-	Isolation string   `json:"isolation,omitempty"`
-	Writable  []string `json:"writable,omitempty"`
-	Remote    Remote   `json:"remote,omitzero"`
+	Jobs      int    `json:"jobs,omitempty"`
+	CheckJobs int    `json:"check_jobs,omitempty"` // 0 means as many as jobs
+	Isolation string `json:"isolation,omitempty"`
+	Remote    Remote `json:"remote,omitzero"`
+
+	Sandbox string `json:"sandbox,omitempty"`
+	Access
 
 	Risk          Risk          `json:"risk,omitzero"`
 	SpecInjection SpecInjection `json:"specInjection,omitzero"`
 	Links         []Link        `json:"links,omitempty"`
+}
+
+// SandboxOff is the value of Sandbox for machines that are a sandbox already.
+const SandboxOff = "off"
+
+// Access is what the sandbox opens besides its defaults.
+type Access struct {
+	Readable []string `json:"readable,omitempty"`
+	Writable []string `json:"writable,omitempty"`
+	PassEnv  []string `json:"pass_env,omitempty"`
+	Network  Hosts    `json:"network,omitempty"`
+}
+
+// Hosts is a list of hosts. In JSON, "*" stands for the list of that alone.
+type Hosts []string
+
+// UnmarshalJSON reads either form.
+func (h *Hosts) UnmarshalJSON(data []byte) error {
+	if string(data) == `"*"` {
+		*h = Hosts{"*"}
+		return nil
+	}
+	return json.Unmarshal(data, (*[]string)(h))
 }
 
 // InPlace reports whether steps run in the workspace itself.

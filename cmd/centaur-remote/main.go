@@ -18,7 +18,7 @@ import (
 	"centaur/roles/relay"
 	"centaur/roles/remote"
 	"centaur/workspace"
-	"centaur/workspace/proc"
+	"centaur/workspace/sandbox"
 	"centaur/workspace/text"
 )
 
@@ -66,7 +66,7 @@ func work(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, confined := proc.Confinement(); !confined {
+	if sandbox.Machine().Name == "" {
 		log.Print("no sandbox: agents and checks can write wherever you can")
 	}
 	ctx, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)

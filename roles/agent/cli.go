@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -64,11 +63,9 @@ func (c cli) command(call Call, l launch) proc.Cmd {
 	cmd.Argv = slices.Concat(program, l.args, call.Config.Args)
 	cmd.Env = slices.Concat(cmd.Env, l.env)
 	if cmd.Sandbox != nil {
-		cmd.Sandbox = &proc.Sandbox{Write: slices.Concat(cmd.Sandbox.Write, l.homes), Protect: cmd.Sandbox.Protect}
-		if l.closeDir {
-			cmd.Sandbox.Write = slices.DeleteFunc(cmd.Sandbox.Write, func(dir string) bool { return filepath.Clean(dir) == filepath.Clean(cmd.Dir) })
-			cmd.Sandbox.Protect = slices.Concat(cmd.Sandbox.Protect, []string{cmd.Dir})
-		}
+		policy := *cmd.Sandbox
+		policy.Write, policy.ReadOnlyTree = slices.Concat(policy.Write, l.homes), l.closeDir
+		cmd.Sandbox = &policy
 	}
 	return cmd
 }

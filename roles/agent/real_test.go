@@ -13,10 +13,10 @@ import (
 
 	"centaur/roles/agent/agenttest"
 	"centaur/workspace/proc"
+	"centaur/workspace/sandbox"
 )
 
 // eachCLI runs a test in isolation for each real CLI, with a confined call in an empty folder.
-// The shared temporary folder is closed, as it partly is when a workspace lies in it.
 func eachCLI(t *testing.T, names []string, test func(t *testing.T, call Call)) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
@@ -29,7 +29,7 @@ func eachCLI(t *testing.T, names []string, test func(t *testing.T, call Call)) {
 			}
 			test(t, Call{
 				Agent: name, Model: agenttest.Model(name), Prompt: "Do the task.", OnActivity: func(line string) { t.Log(line) },
-				Proc: proc.Cmd{Dir: tree, Timeout: 3 * time.Minute, Sandbox: &proc.Sandbox{Write: []string{tree}, Protect: []string{os.TempDir()}}},
+				Proc: proc.Cmd{Dir: tree, Timeout: 3 * time.Minute, Sandbox: &sandbox.Policy{Tree: tree, Agent: true}},
 			})
 		})
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"centaur/workspace"
-	"centaur/workspace/proc"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -69,7 +69,7 @@ func (t *transcript) endMessage() {
 }
 
 // answer returns the latest message. A secret that came in several pieces has not been masked yet.
-func (t *transcript) answer() string { return proc.Mask(strings.ToValidUTF8(string(t.said), "")) }
+func (t *transcript) answer() string { return secret.Mask(strings.ToValidUTF8(string(t.said), "")) }
 
 // toolInput has the arguments that say best what a tool call is about, under each CLI's names.
 type toolInput struct {

@@ -133,7 +133,7 @@ func (m *Local) callInWorkspace(ctx context.Context, c Call) (called Called, err
 // checkInWorkspace is Check without a private tree.
 func (m *Local) checkInWorkspace(ctx context.Context, c Check) (result contract.Result, err error) {
 	changes, err := m.inWorkspace(ctx, c.Place, func(_ *visit, cmd proc.Cmd, failed *contract.Result) (err error) {
-		result, err = c.run(ctx, cmd, failed)
+		result, err = m.runCheck(ctx, c, cmd, failed)
 		return err
 	}, func(v *visit, ignored []string) error {
 		if result.Exit != 0 || result.TimedOut { // a second try must not find them

@@ -11,6 +11,7 @@
 package machine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"centaur/contract"
 	"centaur/roles/agent"
@@ -36,11 +36,14 @@ type Place struct {
 	Branch   string           `json:"branch"`
 	Head     string           `json:"head"` // the commit that git shows the files against
 	Tree     string           `json:"tree"`
-	NoTags   bool             `json:"no_tags,omitempty"` // history must stay out of sight
+	NoTags   bool             `json:"no_tags,omitempty"`   // history must stay out of sight
+	PlanBase string           `json:"plan_base,omitempty"` // the commit at which the plan began, if that is not Head
 	Config   workspace.Config `json:"config"`
 
 	OnSetup func(command string) `json:"-"` // is told of each setup command as it starts
 }
+
+func (p Place) planBase() string { return cmp.Or(p.PlanBase, p.Head) }
 
 // A Call asks an agent to play a role in a place.
 type Call struct {
@@ -83,7 +86,11 @@ type Local struct {
 	repo *git.Repo
 	home string // holds a folder for each seat
 
-	included func() ([]string, error)
+	included      func() ([]string, error)
+	person        func() personalSetup
+	pathVariables func() []string
+	editables     sync.Map // []tools.Editable, by the programs that were looked at
+	hosts         learnedHosts
 
 	mu    sync.Mutex
 	seats []*seat
@@ -106,14 +113,18 @@ func Trees() (string, error) {
 // Open returns the machine for a workspace. It makes trees only as they are needed.
 func Open(w workspace.Workspace, repo *git.Repo) (*Local, error) {
 	trees, err := Trees()
-	return &Local{
+	m := &Local{
 		w: w, repo: repo, home: filepath.Join(trees, text.Hash(w.Dir)[:12]),
 		included: sync.OnceValues(func() ([]string, error) { return includedFiles(repo) }),
-	}, err
+	}
+	m.person, m.pathVariables = sync.OnceValue(m.readPersonalSetup), sync.OnceValue(m.findPathVariables)
+	m.hosts.file = filepath.Join(m.home, "hosts")
+	return m, err
 }
 
 // Close frees the trees for other processes. They stay on disk, to be used again.
 func (m *Local) Close() {
+	m.hosts.close()
 	for _, s := range m.seats {
 		s.await()
 		_ = s.lock.Close()
@@ -154,10 +165,9 @@ func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
 }
 
 func (m *Local) runAgent(ctx context.Context, c Call, cmd proc.Cmd) (agent.Result, error) {
-	cmd.Timeout, cmd.Idle = time.Duration(c.Config.CallTimeout), time.Duration(c.Config.IdleTimeout)
 	return agent.Run(ctx, agent.Call{
 		Agent: c.Agent, Config: m.w.Agent(c.Config, c.Agent), Model: c.Model, Role: c.Role, Task: c.Task, Attempt: c.Attempt,
-		Prompt: c.Prompt, ReadOnly: c.ReadOnly, MCP: c.MCP, Proc: cmd, OnActivity: c.OnActivity,
+		Prompt: c.Prompt, ReadOnly: c.ReadOnly, MCP: c.MCP, Proc: m.forAgent(cmd, c.Config), OnActivity: c.OnActivity,
 	})
 }
 
@@ -218,8 +228,7 @@ func KeepAttempt(repo *git.Repo, at Place, tree string) error {
 	return repo.SetRef(AttemptRef(at.Task, at.Evidence), commit)
 }
 
-// Check runs a check in a tree that no agent has touched. If setup fails there, so does the check.
-func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
+func (m *Local) check(ctx context.Context, c Check) (contract.Result, error) {
 	if c.Config.InPlace() {
 		return m.checkInWorkspace(ctx, c)
 	}
@@ -232,7 +241,7 @@ func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
 	if err != nil {
 		return contract.Result{}, err
 	}
-	result, err := c.run(ctx, cmd, failed)
+	result, err := m.runCheck(ctx, c, cmd, failed)
 	if err != nil || failed != nil {
 		return result, err
 	}
@@ -244,42 +253,13 @@ func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
 	return result, nil
 }
 
-// run runs the check, unless a setup command has failed.
-func (c Check) run(ctx context.Context, cmd proc.Cmd, failed *contract.Result) (contract.Result, error) {
+// runCheck runs a check, unless a setup command has failed.
+func (m *Local) runCheck(ctx context.Context, c Check, cmd proc.Cmd, failed *contract.Result) (contract.Result, error) {
 	if failed != nil {
 		failed.Setup, failed.Check, failed.Evidence = failed.Run, c.Check, c.Evidence
 		return *failed, nil
 	}
-	result, err := contract.RunCheck(ctx, cmd.Dir, c.Check, forCheck(cmd, c.Config))
+	result, err := contract.RunCheck(ctx, cmd.Dir, c.Check, m.forCheck(cmd, c.Place, c.Check.Run))
 	result.Evidence = c.Evidence
 	return result, err
-}
-
-// noBytecode is set because Python would trust bytecode of a file that was replaced within the same second.
-const noBytecode = "PYTHONDONTWRITEBYTECODE=1"
-
-func forCheck(cmd proc.Cmd, config workspace.Config) proc.Cmd {
-	cmd.NoModelKeys, cmd.Timeout = true, time.Duration(config.CheckTimeout)
-	cmd.Env = append(cmd.Env, noBytecode, "CI=true")
-	return cmd
-}
-
-// command says where and how confined a program runs in the tree dir. owner marks its processes.
-func (m *Local) command(dir, owner string, at Place) (proc.Cmd, error) {
-	cmd := proc.Cmd{
-		Dir:     filepath.Join(dir, m.repo.Prefix),
-		Owner:   owner,
-		Sandbox: &proc.Sandbox{Write: []string{dir}, Protect: []string{m.repo.Root, m.repo.CommonDir, filepath.Dir(m.home)}},
-	}
-	if at.Evidence != "" {
-		cmd.LogDir = m.w.Path(workspace.LogsDir, at.Evidence)
-	}
-	for _, folder := range at.Config.Writable {
-		folder = m.w.Abs(folder)
-		if rel, err := filepath.Rel(m.repo.Root, folder); err == nil && filepath.IsLocal(rel) && dir != m.repo.Root {
-			return cmd, fmt.Errorf(`"writable" in %s names %s, which is in the repository; agents and checks write to their own copy of it`, workspace.ConfigFile, folder)
-		}
-		cmd.Sandbox.Write = append(cmd.Sandbox.Write, folder)
-	}
-	return cmd, nil
 }

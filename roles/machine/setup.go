@@ -62,7 +62,7 @@ func (m *Local) setUp(ctx context.Context, s *seat, at Place, cmd proc.Cmd) (fai
 	if err := s.begin(Place{}); err != nil {
 		return nil, err
 	}
-	if failed, err = runSetup(ctx, at, cmd); err != nil {
+	if failed, err = m.runSetup(ctx, at, cmd); err != nil {
 		return nil, err
 	} else if failed != nil {
 		return failed, s.Fill(at.Tree)
@@ -74,7 +74,7 @@ func (m *Local) setUp(ctx context.Context, s *seat, at Place, cmd proc.Cmd) (fai
 }
 
 // runSetup runs the setup commands up to the first that fails, and returns that.
-func runSetup(ctx context.Context, at Place, cmd proc.Cmd) (failed *contract.Result, err error) {
+func (m *Local) runSetup(ctx context.Context, at Place, cmd proc.Cmd) (failed *contract.Result, err error) {
 	logs := cmd.LogDir
 	for i, command := range at.Config.Setup {
 		if logs != "" {
@@ -83,7 +83,7 @@ func runSetup(ctx context.Context, at Place, cmd proc.Cmd) (failed *contract.Res
 		if at.OnSetup != nil {
 			at.OnSetup(command)
 		}
-		result, err := contract.RunCheck(ctx, cmd.Dir, workspace.Check{Run: command}, forCheck(cmd, at.Config))
+		result, err := contract.RunCheck(ctx, cmd.Dir, workspace.Check{Run: command}, m.forCheck(cmd, at, command))
 		if err != nil || result.Exit != 0 {
 			return &result, err
 		}

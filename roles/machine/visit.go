@@ -69,7 +69,7 @@ func (m *Local) enter(s *seat, at Place) (v *visit, cmd proc.Cmd, err error) {
 	if err != nil {
 		return nil, cmd, err
 	}
-	cmd.Env, cmd.Sandbox.Protect = append(cmd.Env, restraint, noBytecode), []string{filepath.Dir(m.home)}
+	cmd.Env = append(cmd.Env, restraint, noBytecode)
 	return v, cmd, v.Fill(v.Seen)
 }
 
@@ -113,7 +113,7 @@ func (v *visit) setUp(ctx context.Context, at Place, cmd proc.Cmd) (*contract.Re
 	if err := v.install(nil, "", nil); err != nil {
 		return nil, err
 	}
-	failed, err := runSetup(ctx, at, cmd)
+	failed, err := v.runSetup(ctx, at, cmd)
 	added, spareErr := v.Spare()
 	var done []string
 	if err == nil && failed == nil {

@@ -9,7 +9,7 @@ import (
 	"centaur/contract"
 	"centaur/roles/machine"
 	"centaur/workspace"
-	"centaur/workspace/proc"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -87,7 +87,7 @@ func (c *Coordinator) takeUp(got receipt, left string, call machine.Call) (strin
 		_, err := c.open(got, got.Evidence)
 		return "", cmp.Or(err, errStale)
 	}
-	return merged, text.Write(c.w.Path(workspace.LogsDir, call.Evidence, "prompt.md"), []byte(proc.Mask(earlier.Call.Prompt)))
+	return merged, text.Write(c.w.Path(workspace.LogsDir, call.Evidence, "prompt.md"), []byte(secret.Mask(earlier.Call.Prompt)))
 }
 
 // open reads a reply, and puts its logs in a folder of evidence.

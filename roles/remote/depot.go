@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"centaur/workspace/git"
-	"centaur/workspace/proc"
+	"centaur/workspace/secret"
 )
 
 // parcelRefs is the prefix of every ref that Centaur puts on the git remote.
@@ -152,7 +152,7 @@ func (d *depot) transfer(ctx context.Context, args ...string) (string, error) {
 			return out, nil
 		}
 		if try == transferTries {
-			return "", fmt.Errorf("git %s failed for the remote %s: %s (%w)", args[0], withoutCredentials(d.url), proc.Mask(said), err)
+			return "", fmt.Errorf("git %s failed for the remote %s: %s (%w)", args[0], withoutCredentials(d.url), secret.Mask(said), err)
 		}
 		select {
 		case <-ctx.Done():

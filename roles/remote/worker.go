@@ -20,7 +20,7 @@ import (
 	"centaur/roles/agent"
 	"centaur/roles/machine"
 	"centaur/workspace"
-	"centaur/workspace/proc"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -190,7 +190,7 @@ func (w *Worker) carryOut(ctx context.Context, c *clone, r request) reply {
 		answer.Called, err = c.local.Call(ctx, *r.Call)
 	}
 	if err != nil {
-		answer.Error = proc.Mask(err.Error())
+		answer.Error = secret.Mask(err.Error())
 	}
 	return answer
 }

@@ -12,7 +12,7 @@ import (
 
 	"centaur/workspace"
 	"centaur/workspace/markdown"
-	"centaur/workspace/proc"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -106,7 +106,7 @@ func FileIssue(w workspace.Workspace, found Issue) (id string, isNew bool, err e
 	if gist(found.Title) == "" {
 		return "", false, errors.New("an issue needs a title with a word in it")
 	}
-	found.Title, found.Body = proc.Mask(found.Title), proc.Mask(found.Body) // the file goes into git
+	found.Title, found.Body = secret.Mask(found.Title), secret.Mask(found.Body) // the file goes into git
 	found.gist = text.Hash(gist(text.Plain(found.Title)))[:10]
 	err = exclusively(w, func() error {
 		issues, _ := Issues(w)

@@ -10,7 +10,7 @@ import (
 	"centaur/workspace"
 	"centaur/workspace/glob"
 	"centaur/workspace/markdown"
-	"centaur/workspace/proc"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -64,7 +64,7 @@ func Learn(w workspace.Workspace, lessons []string, task, evidence string, paths
 		}
 		var lines []string
 		for _, advice := range lessons[:min(len(lessons), maxLessons)] {
-			advice, _ = cutBullet(inert(proc.Mask(advice), maxLesson))
+			advice, _ = cutBullet(inert(secret.Mask(advice), maxLesson))
 			if evidence != "" { // the engine commits it
 				advice = markdown.Literal(advice)
 			}

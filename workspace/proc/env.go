@@ -16,33 +16,14 @@ var repositoryVariables = []string{
 	"GIT_CONFIG", "GIT_CONFIG_PARAMETERS",
 }
 
-// modelProviders are the words that make a secret variable a model key.
-var modelProviders = []string{
-	"ANTHROPIC", "CLAUDE", "OPENAI", "CODEX", "GEMINI", "GOOGLE_API", "GOOGLE_GENERATIVE", "VERTEX", "QWEN", "DASHSCOPE", "BAILIAN",
-	"OPENCODE", "OPENROUTER", "BEDROCK", "DEEPSEEK", "MISTRAL", "GROQ", "XAI", "MOONSHOT", "KIMI", "ZHIPU", "ZAI",
-	"MINIMAX", "TOGETHER", "FIREWORKS", "CEREBRAS", "COHERE", "PERPLEXITY", "LITELLM", "LLM",
-}
-
-func isModelKey(name string) bool {
-	if name == "OPENCODE_CONFIG_CONTENT" || name == "ANTHROPIC_CUSTOM_HEADERS" { // these hold keys among other things
-		return true
-	}
-	return isSecretName(name) && slices.ContainsFunc(modelProviders, func(provider string) bool {
-		return strings.Contains("_"+name+"_", "_"+provider+"_")
-	})
-}
-
-// environment returns a step's variables. Of two with one name, the later counts.
+// environment returns a step's variables, before the sandbox withholds any. Of two with one name, the later counts.
 func (c Cmd) environment(temp string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == "PWD" || name == "OLDPWD" || slices.Contains(repositoryVariables, name) || c.NoModelKeys && isModelKey(name)
+		return name == "PWD" || name == "OLDPWD" || slices.Contains(repositoryVariables, name)
 	})
 	if dir, err := filepath.Abs(c.Dir); err == nil {
 		env = append(env, "PWD="+dir)
-	}
-	if c.Confined() {
-		env = append(env, "PNPM_HOME="+c.pnpmHome())
 	}
 	return append(append(env, "TMPDIR="+temp), c.Env...)
 }

@@ -41,11 +41,7 @@ func TestDescendantsEndWithTheirStep(t *testing.T) {
 	var own []*exec.Cmd
 	for i := range 32 {
 		steps.Go(func() {
-			c := sh(hide)
-			if i%2 == 0 {
-				c.Sandbox = &Sandbox{}
-			}
-			if r, err := Run(ctx, c); err != nil || alive(t, r.Stdout) {
+			if r, err := Run(ctx, sh(hide)); err != nil || alive(t, r.Stdout) {
 				t.Errorf("step %d left process %s: %v", i, r.Stdout, err)
 			}
 		})

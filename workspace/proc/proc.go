@@ -10,18 +10,20 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
+
+	"centaur/workspace/sandbox"
 )
 
 // A Cmd describes a step.
 type Cmd struct {
-	Argv        []string
-	Dir         string
-	Env         []string // added to the inherited environment
-	NoModelKeys bool     // do not inherit the keys of model providers
-	Stdin       string
-	Sandbox     *Sandbox // nil: none. Ignored where Confinement reports none.
+	Argv    []string
+	Dir     string
+	Env     []string // added to the inherited environment
+	Stdin   string
+	Sandbox *sandbox.Policy // nil: none. Ignored where the machine has no back end.
 
 	Timeout time.Duration // for the whole step; 0: none
 	Idle    time.Duration // for a stretch without output; 0: none
@@ -43,6 +45,7 @@ type Result struct {
 	Stderr   string
 	Output   string // both, in the order of arrival
 	Took     time.Duration
+	Refusals []sandbox.Refusal // each is also a last line of Stderr, Output and the log
 }
 
 // Run runs a step to its end. The error is for a failure to start or to keep the log, or is the
@@ -60,7 +63,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	defer removeTemp(temp)
+	defer sandbox.RemoveAll(temp)
 
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
 	cmd.Dir = c.Dir
@@ -70,25 +73,58 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if err := c.start(cmd, tag, temp); err != nil {
-		_ = streams.close() // the failure to start is the cause to report
+	running, err := c.start(cmd, tag, temp)
+	if err != nil {
+		_ = streams.close(nil) // the failure to start is the cause to report
 		return Result{}, fmt.Errorf("cannot start %s: %w", c.Argv[0], err)
 	}
 	streams.flow(c.Stdin)
 
-	result, err := c.await(ctx, cmd, tag, streams)
-	err = errors.Join(err, streams.close())
+	result, err := c.await(ctx, running, tag, streams)
+	err = errors.Join(err, streams.close(func(output string) (note string) {
+		result.Refusals = running.finish(strings.Join(c.Argv, " ")+"\n"+output, result.Exit != 0)
+		for _, refusal := range result.Refusals {
+			note += refusal.String() + "\n"
+		}
+		return note
+	}))
 	result.Stdout, result.Stderr, result.Output = streams.texts()
 	result.Took = time.Since(began)
-	c.explainDenial(&result)
 	return result, err
 }
 
+// Confined reports whether the step will run in a sandbox.
+func (c Cmd) Confined() bool { return c.Sandbox != nil && sandbox.Machine().Name != "" }
+
+// A program is a step's program once it has started, in a sandbox or not.
+type program struct {
+	process *os.Process
+	wait    func() (exitCode int)
+	finish  func(output string, failed bool) []sandbox.Refusal // once all its processes have ended
+}
+
+func (c Cmd) start(cmd *exec.Cmd, tag mark, temp string) (program, error) {
+	launch := func(cmd *exec.Cmd) error { return startMarked(cmd, tag) }
+	if !c.Confined() {
+		err := launch(cmd)
+		return program{cmd.Process, func() int { return sandbox.Wait(cmd) }, func(string, bool) []sandbox.Refusal { return nil }}, err
+	}
+	box, err := sandbox.Start(cmd, *c.Sandbox, temp, launch)
+	if err != nil {
+		return program{}, err
+	}
+	return program{box.Process, box.Wait, func(output string, failed bool) []sandbox.Refusal {
+		box.Close()
+		return box.Refusals(output, failed)
+	}}, nil
+}
+
 // await waits for the program's exit or for a reason to end it, then ends all that is left of the step.
-func (c Cmd) await(ctx context.Context, cmd *exec.Cmd, tag mark, streams *streams) (result Result, err error) {
+func (c Cmd) await(ctx context.Context, running program, tag mark, streams *streams) (result Result, err error) {
+	var exitCode int
 	exited := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // the status is in ProcessState
+		exitCode = running.wait()
 		close(exited)
 	}()
 	deadline, idle := after(c.Timeout), after(c.Idle)
@@ -109,10 +145,10 @@ func (c Cmd) await(ctx context.Context, cmd *exec.Cmd, tag mark, streams *stream
 			}
 		}
 	}
-	family{leader: cmd.Process.Pid, marked: func(m mark) bool { return m == tag }}.end()
-	_ = cmd.Process.Kill() // it is gone by now, unless the process table cannot be read
+	family{leader: running.process.Pid, marked: func(m mark) bool { return m == tag }}.end()
+	_ = running.process.Kill() // it is gone by now, unless the process table cannot be read
 	<-exited
-	result.Exit = exitCode(cmd.ProcessState)
+	result.Exit = exitCode
 	if result.Exit == 0 && (result.TimedOut || err != nil) {
 		result.Exit = 128 + int(syscall.SIGTERM)
 	}
@@ -125,11 +161,4 @@ func after(d time.Duration) <-chan time.Time {
 		return nil
 	}
 	return time.After(d)
-}
-
-func exitCode(state *os.ProcessState) int {
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return state.ExitCode()
 }

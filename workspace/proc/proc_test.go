@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"centaur/workspace/sandbox"
 )
 
 func sh(script string, args ...string) Cmd {
@@ -91,7 +91,7 @@ func TestCancelSendsTermThenKill(t *testing.T) {
 }
 
 func TestFailureToStart(t *testing.T) {
-	for _, c := range []Cmd{{}, {Argv: []string{"no-such-program"}, Sandbox: &Sandbox{}}, {Argv: []string{"true"}, Dir: "/no/such/folder"}} {
+	for _, c := range []Cmd{{}, {Argv: []string{"no-such-program"}, Sandbox: &sandbox.Policy{}}, {Argv: []string{"true"}, Dir: "/no/such/folder"}} {
 		if _, err := Run(t.Context(), c); err == nil {
 			t.Errorf("%+v started", c)
 		}
@@ -99,19 +99,14 @@ func TestFailureToStart(t *testing.T) {
 }
 
 func TestEnvironment(t *testing.T) {
-	for _, name := range []string{"GIT_DIR", "GIT_INDEX_FILE", "OPENAI_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "NPM_TOKEN", "OPENAI_BASE_URL"} {
+	for _, name := range []string{"GIT_DIR", "GIT_INDEX_FILE", "NPM_TOKEN"} {
 		t.Setenv(name, "x")
 	}
 	c := Cmd{Argv: []string{"env"}, Dir: t.TempDir(), Env: []string{"EXTRA=x"}}
-	for _, c.NoModelKeys = range []bool{false, true} {
-		env := strings.Split(run(t, c).Stdout, "\n")
-		for entry, want := range map[string]bool{
-			"PWD=" + c.Dir: true, "EXTRA=x": true, "NPM_TOKEN=x": true, "OPENAI_BASE_URL=x": true, "GIT_DIR=x": false, "GIT_INDEX_FILE=x": false,
-			"OPENAI_API_KEY=x": !c.NoModelKeys, "CLAUDE_CODE_OAUTH_TOKEN=x": !c.NoModelKeys,
-		} {
-			if slices.Contains(env, entry) != want {
-				t.Errorf("NoModelKeys %v: has %s: %v", c.NoModelKeys, entry, !want)
-			}
+	env := strings.Split(run(t, c).Stdout, "\n")
+	for entry, want := range map[string]bool{"PWD=" + c.Dir: true, "EXTRA=x": true, "NPM_TOKEN=x": true, "GIT_DIR=x": false, "GIT_INDEX_FILE=x": false} {
+		if slices.Contains(env, entry) != want {
+			t.Errorf("has %s: %v", entry, !want)
 		}
 	}
 }
@@ -162,29 +157,5 @@ func TestFloodKeepsMemoryFlat(t *testing.T) {
 				t.Errorf("%s: %d bytes kept, not as head, gap and tail", name, len(kept))
 			}
 		}
-	}
-}
-
-// BenchmarkRun is to be read against its case "exec", which is os/exec alone.
-func BenchmarkRun(b *testing.B) {
-	b.Run("exec", func(b *testing.B) {
-		for b.Loop() {
-			if _, err := exec.Command("true").CombinedOutput(); err != nil {
-				b.Fatal(err)
-			}
-		}
-	})
-	crowded := b.TempDir()
-	for i := range 5000 {
-		if err := os.Mkdir(filepath.Join(crowded, strconv.Itoa(i)), 0o777); err != nil {
-			b.Fatal(err)
-		}
-	}
-	for name, box := range map[string]*Sandbox{"plain": nil, "sandbox": {}, "5000 siblings": {Protect: []string{filepath.Join(crowded, "0")}}} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				run(b, Cmd{Argv: []string{"true"}, Sandbox: box})
-			}
-		})
 	}
 }

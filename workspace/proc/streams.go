@@ -11,6 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"centaur/workspace/secret"
 )
 
 const (
@@ -34,7 +36,7 @@ type streams struct {
 type stream struct {
 	pipe      *os.File
 	text, log window
-	masker    masker
+	masker    *secret.Writer
 	lines     splitter
 }
 
@@ -42,8 +44,8 @@ type stream struct {
 func connect(cmd *exec.Cmd, c Cmd) (*streams, error) {
 	s := &streams{both: window{keep: resultKeep}, began: time.Now()}
 	s.stdout.lines.onLine, s.stderr.lines.onLine = c.OnLine, c.OnErrLine
-	hidden := secretsIn(append(os.Environ(), c.Env...))
-	err := s.openLogs(c.LogDir, hidden.mask(strings.Join(c.Argv, "\n")+"\n"))
+	hidden := secret.Known(c.Env...)
+	err := s.openLogs(c.LogDir, hidden.Mask(strings.Join(c.Argv, "\n")+"\n"))
 	if err == nil {
 		err = errors.Join(s.pipeOut(&s.stdout, &cmd.Stdout, hidden), s.pipeOut(&s.stderr, &cmd.Stderr, hidden))
 	}
@@ -51,7 +53,7 @@ func connect(cmd *exec.Cmd, c Cmd) (*streams, error) {
 		err = s.pipeIn(&cmd.Stdin)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.close())
+		return nil, errors.Join(err, s.close(nil))
 	}
 	return s, nil
 }
@@ -84,7 +86,7 @@ func (s *streams) pipeIn(child *io.Reader) error {
 	return nil
 }
 
-func (s *streams) pipeOut(out *stream, child *io.Writer, hidden secrets) error {
+func (s *streams) pipeOut(out *stream, child *io.Writer, hidden secret.Set) error {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return err
@@ -99,7 +101,7 @@ func (s *streams) pipeOut(out *stream, child *io.Writer, hidden secrets) error {
 	if out.lines.onLine != nil {
 		to = append(to, &out.lines)
 	}
-	out.masker = masker{secrets: hidden, to: io.MultiWriter(to...)}
+	out.masker = hidden.Writer(io.MultiWriter(to...))
 	return nil
 }
 
@@ -134,7 +136,7 @@ func (s *streams) read(out *stream) {
 		s.lastOut.Store(int64(time.Since(s.began)))
 		_, _ = out.masker.Write(buffer[:n])
 	}
-	_ = out.masker.flush()
+	_ = out.masker.Flush()
 	out.lines.flush()
 }
 
@@ -151,18 +153,35 @@ func (s *streams) drain(limit time.Duration) {
 	}
 }
 
-// close reads what is left, and returns the failure of a log.
-func (s *streams) close() error {
+// close reads what is left, adds to stderr what comment has to say of the output, and returns the failure of a log.
+func (s *streams) close(comment func(output string) string) error {
 	if s.drained != nil {
 		s.drain(pipeGrace)
 		closeAll([]*os.File{s.stdout.pipe, s.stderr.pipe})
 		<-s.drained
+		s.note(comment(s.both.String()))
 	}
 	closeAll(append(s.ours, s.theirs...))
 	if err := errors.Join(s.stdout.log.err, s.stderr.log.err); err != nil {
 		return fmt.Errorf("cannot keep the log: %w", err)
 	}
 	return nil
+}
+
+// note adds lines of Centaur's own to stderr.
+func (s *streams) note(lines string) {
+	if lines == "" {
+		return
+	}
+	for _, w := range []*window{&s.stderr.text, &s.stderr.log, &s.both} {
+		if w.keep == 0 {
+			continue // there is no log
+		}
+		if n := len(w.data); n > 0 && w.data[n-1] != '\n' {
+			_, _ = w.Write([]byte{'\n'})
+		}
+		_, _ = w.Write([]byte(lines))
+	}
 }
 
 func (s *streams) texts() (stdout, stderr, both string) {

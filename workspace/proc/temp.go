@@ -2,10 +2,11 @@ package proc
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"centaur/workspace/sandbox"
 )
 
 // tempPrefix starts the names of an owner's temporary folders. It is short because programs put
@@ -20,27 +21,12 @@ func makeTemp(m mark) (string, error) {
 	return filepath.Abs(dir)
 }
 
-// removeTemp also removes folders that were made read-only, as Go's module cache is.
-// What it cannot remove is left to the system's own cleaning.
-func removeTemp(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir)
-}
-
 // removeTemps removes the temporary folders of all steps that have the mark's owner.
 func removeTemps(m mark) {
 	prefix := tempPrefix(m)
 	for _, name := range namesIn(os.TempDir()) {
 		if strings.HasPrefix(name, prefix) {
-			removeTemp(filepath.Join(os.TempDir(), name))
+			sandbox.RemoveAll(filepath.Join(os.TempDir(), name))
 		}
 	}
 }

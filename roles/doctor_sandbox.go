@@ -1,0 +1,30 @@
+package roles
+
+import (
+	"strings"
+
+	"centaur/workspace"
+	"centaur/workspace/sandbox"
+)
+
+// sandbox says in a line what this machine enforces, and how to get the rest.
+func (c *checkup) sandbox(config workspace.Config) {
+	switch backend := sandbox.Machine(); {
+	case config.Sandbox == workspace.SandboxOff:
+		c.note("sandbox", Warn, "off in %s, so agents and checks can do all that you can", workspace.ConfigFile)
+		return
+	case backend.Name == "":
+		c.note("sandbox", Warn, "none on this machine, so agents and checks can do all that you can; to get one, %s", backend.Advice)
+		return
+	case backend.Advice != "":
+		c.note("sandbox", Fine, "%s: %s; for the rest, %s", backend.Name, backend.Enforces, backend.Advice)
+	default:
+		c.note("sandbox", Fine, "%s: %s", backend.Name, backend.Enforces)
+	}
+	if config.InPlace() {
+		c.note("sandbox", Warn, "%s", sandboxWarning(config))
+	}
+	if names := (sandbox.Policy{PassEnv: config.PassEnv}).Withheld(); len(names) > 0 {
+		c.note("sandbox", Fine, `steps do not get %s; if a check needs one, add "pass_env": [%q] to %s`, strings.Join(names, ", "), names[0], workspace.ConfigFile)
+	}
+}

@@ -1,0 +1,135 @@
+package machine
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"centaur/workspace"
+	"centaur/workspace/proc"
+	"centaur/workspace/sandbox"
+)
+
+// policy returns what holds for every step under a project's settings.
+func (m *Local) policy(config workspace.Config) (sandbox.Policy, error) {
+	person := m.person()
+	p := sandbox.Policy{
+		Repository: m.repo.Root,
+		Hide:       slices.Concat([]string{m.repo.CommonDir, filepath.Dir(m.home)}, person.worktrees),
+		Read:       slices.Clone(person.readable),
+		PassEnv:    slices.Concat(config.PassEnv, person.tools.Variables),
+		Hosts:      slices.Concat(config.Network, person.tools.Hosts),
+		Remotes:    person.remotes,
+	}
+	for _, path := range config.Readable {
+		p.Read = append(p.Read, m.w.Abs(path))
+	}
+	for _, path := range config.Writable {
+		path = m.w.Abs(path)
+		if _, inside := m.inRepository(path); inside && !config.InPlace() {
+			return p, fmt.Errorf(`"writable" in %s names %s, which is in the repository; agents and checks write to their own copy of it`, workspace.ConfigFile, path)
+		}
+		p.Write = append(p.Write, path)
+	}
+	return p, person.err
+}
+
+// inRepository returns an absolute path as one from the root of the person's working tree, and whether it lies there.
+func (m *Local) inRepository(path string) (string, bool) {
+	if !filepath.IsAbs(path) {
+		return "", false
+	}
+	return workspace.Workspace{Dir: m.repo.Root}.Within(path)
+}
+
+// command says where and how confined a program runs in the tree dir, whose seat has the folder home.
+func (m *Local) command(dir, home string, at Place) (proc.Cmd, error) {
+	cmd := proc.Cmd{Dir: filepath.Join(dir, m.repo.Prefix), Owner: home}
+	if at.Evidence != "" {
+		cmd.LogDir = m.w.Path(workspace.LogsDir, at.Evidence)
+	}
+	policy, err := m.policy(at.Config)
+	if err != nil || at.Config.Sandbox == workspace.SandboxOff {
+		return cmd, err
+	}
+	policy.Tree, policy.AllowHost = dir, m.allowHost(at, false)
+	if dir == m.repo.Root {
+		policy.Write = append(policy.Write, m.repo.CommonDir)
+		policy.Hide = append(policy.Hide, m.w.Path(workspace.HoldoutDir), m.w.Path(workspace.LogsDir))
+	}
+	cmd.Sandbox, cmd.Env = &policy, slices.Clone(m.person().env)
+	return cmd, nil
+}
+
+// noBytecode is set because Python would trust bytecode of a file that was replaced within the same second.
+const noBytecode = "PYTHONDONTWRITEBYTECODE=1"
+
+// forCheck completes the step for a check or a setup command.
+func (m *Local) forCheck(cmd proc.Cmd, at Place, command string) proc.Cmd {
+	cmd.Timeout, cmd.Env = time.Duration(at.Config.CheckTimeout), slices.Concat(cmd.Env, []string{noBytecode, "CI=true"})
+	kind := checkSeat
+	if seat := filepath.Base(cmd.Owner); strings.HasPrefix(seat, agentSeat) || strings.HasPrefix(seat, manualSeat) {
+		kind = agentSeat // an agent has been in this tree, so what setup does here must not reach a check
+	}
+	cmd = m.complete(cmd, at.Config, kind)
+	if cmd.Sandbox != nil {
+		cmd.Sandbox.Caches.AddOnly = !slices.Contains(at.Config.Setup, command)
+		cmd.Sandbox.AllowHost = m.allowHost(at, isProjectCommand(at.Config, command))
+	}
+	return cmd
+}
+
+// forAgent completes the step for a call.
+func (m *Local) forAgent(cmd proc.Cmd, config workspace.Config) proc.Cmd {
+	cmd.Timeout, cmd.Idle = time.Duration(config.CallTimeout), time.Duration(config.IdleTimeout)
+	cmd = m.complete(cmd, config, agentSeat)
+	if cmd.Sandbox != nil {
+		cmd.Sandbox.Agent = true
+	}
+	return cmd
+}
+
+// complete adds what depends on the tree's files, which setup may have changed, and the caches of one kind of seat.
+// The result has a policy of its own.
+func (m *Local) complete(cmd proc.Cmd, config workspace.Config, kind string) proc.Cmd {
+	tree := strings.TrimSuffix(cmd.Dir+"/", "/"+m.repo.Prefix)
+	programs, modules := m.programsOf(config, tree), filepath.Join(cmd.Owner, "python")
+	if tree != m.repo.Root {
+		cmd.Env = slices.Concat(cmd.Env, m.variablesFor(tree))
+		cmd.Env = append(cmd.Env, m.pythonPath(cmd.Getenv("PYTHONPATH"), tree, modules, programs)...)
+	}
+	if cmd.Sandbox == nil {
+		return cmd
+	}
+	policy, caches := *cmd.Sandbox, filepath.Join(m.home, "caches")
+	policy.Programs, policy.Read = programs, append(slices.Clip(policy.Read), modules)
+	policy.Caches = sandbox.Caches{Own: filepath.Join(caches, kind+"-in-"+filepath.Base(cmd.Owner)), Shared: filepath.Join(caches, kind)}
+	if venv := cmd.Getenv("VIRTUAL_ENV"); filepath.IsAbs(venv) && !strings.HasPrefix(venv, tree+"/") {
+		policy.Layer = []string{venv} // so that pip can install there
+	}
+	cmd.Sandbox = &policy
+	return cmd
+}
+
+// programsOf returns the programs that setup and the project's checks name by their full paths.
+// One in the person's working tree is left out if the step's tree has it too.
+func (m *Local) programsOf(config workspace.Config, tree string) (programs []string) {
+	commands := slices.Clone(config.Setup)
+	for _, check := range config.Checks {
+		commands = append(commands, check.Run)
+	}
+	for _, word := range strings.FieldsFunc(strings.Join(commands, " "), func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|()=", r) }) {
+		if word = strings.Replace(word, "$HOME/", "~/", 1); !strings.HasPrefix(word, "/") && !strings.HasPrefix(word, "~/") {
+			continue
+		}
+		path := m.w.Abs(word)
+		info, err := os.Stat(path)
+		if _, own := m.inTree(tree, path); err == nil && !own && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			programs = append(programs, path)
+		}
+	}
+	return programs
+}

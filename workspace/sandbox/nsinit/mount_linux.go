@@ -1,0 +1,189 @@
+package nsinit
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// An overlayError says that a folder cannot be the lower part of an overlay, or that the upper part cannot lie where it does.
+type overlayError struct {
+	path string
+	error
+}
+
+// mountAll first detaches a copy of every source, while all can still be seen and written.
+// It then makes the whole tree read-only, and attaches the copies.
+func mountAll(mounts []Mount) error {
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
+		return fmt.Errorf("mount: %w", err)
+	}
+	if err := unix.Mount("tmpfs", memory, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=0700"); err != nil {
+		return fmt.Errorf("mount %s: %w", memory, err)
+	}
+	detached := make([]int, len(mounts))
+	for i, m := range mounts {
+		var err error
+		if detached[i], err = m.detach(); err != nil && m.Kind == Overlay {
+			return overlayError{m.Path, fmt.Errorf("overlay on %s: %w", m.Path, err)}
+		} else if err != nil {
+			return fmt.Errorf("mount %s: %w", m.Path, err)
+		}
+	}
+	if err := restrict(unix.AT_FDCWD, "/", unix.AT_RECURSIVE); err != nil {
+		return fmt.Errorf("make / read-only: %w", err)
+	}
+	for i, m := range mounts {
+		if err := m.attach(detached[i]); err != nil {
+			return fmt.Errorf("mount %s: %w", m.Path, err)
+		}
+	}
+	for i, m := range mounts {
+		if m.Kind == Hidden { // only now, since other mounts need a place in it
+			if err := restrict(detached[i], "", unix.AT_EMPTY_PATH); err != nil {
+				return fmt.Errorf("make %s read-only: %w", m.Path, err)
+			}
+		}
+	}
+	return mountSystem()
+}
+
+// memory holds the upper parts of throw-away overlays, until mountSystem covers it.
+const memory = "/dev/pts"
+
+func restrict(fd int, path string, flags uint) error {
+	return unix.MountSetattr(fd, path, flags, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV})
+}
+
+func clone(source string) (int, error) {
+	return unix.OpenTree(unix.AT_FDCWD, source, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
+}
+
+// detach returns a mount that is attached nowhere yet.
+func (m Mount) detach() (int, error) {
+	switch m.Kind {
+	case Link:
+		return -1, nil
+	case Overlay:
+		return m.overlay()
+	case Scratch:
+		return newFileSystem("tmpfs", "mode=1777")
+	case Hidden:
+		if info, err := os.Stat(m.Path); err == nil && !info.IsDir() {
+			return clone(os.DevNull) // which nobody can open once devices are forbidden on it
+		}
+		return newFileSystem("tmpfs", "mode=0755")
+	}
+	fd, err := clone(m.Source)
+	if err == nil && m.Kind == ReadOnly {
+		err = restrict(fd, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE)
+	}
+	return fd, err
+}
+
+func (m Mount) overlay() (int, error) {
+	if m.Upper == "" {
+		dir, err := os.MkdirTemp(memory, "")
+		if err != nil {
+			return -1, err
+		}
+		m.Upper, m.Work = dir+"/upper", dir+"/work"
+	}
+	// A volatile overlay does not flush the disk when it goes, and leaves a mark that forbids the next mount.
+	if err := os.RemoveAll(m.Work + "/work/incompat"); err != nil {
+		return -1, err
+	}
+	var names []string
+	for _, dir := range append([]string{m.Upper, m.Work}, m.Lower...) {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return -1, err
+		}
+		fd, err := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return -1, err
+		}
+		names = append(names, "/proc/self/fd/"+strconv.Itoa(fd)) // short, and with nothing to escape
+	}
+	return newFileSystem("overlay", "upperdir="+names[0], "workdir="+names[1], "lowerdir="+strings.Join(names[2:], ":"), "userxattr", "volatile")
+}
+
+func newFileSystem(kind string, options ...string) (int, error) {
+	fd, err := unix.Fsopen(kind, unix.FSOPEN_CLOEXEC)
+	if err != nil {
+		return -1, err
+	}
+	defer unix.Close(fd)
+	for _, option := range options {
+		if key, value, hasValue := strings.Cut(option, "="); hasValue {
+			err = unix.FsconfigSetString(fd, key, value)
+		} else {
+			err = unix.FsconfigSetFlag(fd, key)
+		}
+		if err != nil {
+			return -1, err
+		}
+	}
+	if err := unix.FsconfigCreate(fd); err != nil {
+		return -1, err
+	}
+	return unix.Fsmount(fd, unix.FSMOUNT_CLOEXEC, unix.MOUNT_ATTR_NOSUID|unix.MOUNT_ATTR_NODEV)
+}
+
+func (m Mount) attach(fd int) error {
+	if _, err := os.Lstat(m.Path); err != nil {
+		if err := m.makePlace(fd); err != nil {
+			return err
+		}
+	}
+	if m.Kind == Link {
+		return nil
+	}
+	return unix.MoveMount(fd, "", unix.AT_FDCWD, m.Path, unix.MOVE_MOUNT_F_EMPTY_PATH)
+}
+
+// makePlace creates the mount's path, inside an earlier mount that is empty.
+func (m Mount) makePlace(fd int) error {
+	if err := os.MkdirAll(filepath.Dir(m.Path), 0o755); err != nil {
+		return err
+	}
+	if m.Kind == Link {
+		return os.Symlink(m.Source, m.Path)
+	}
+	var stat unix.Stat_t
+	if err := unix.Fstat(fd, &stat); err != nil {
+		return err
+	}
+	if stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+		return os.Mkdir(m.Path, 0o755)
+	}
+	return os.WriteFile(m.Path, nil, 0o644)
+}
+
+// mountSystem gives the step terminals and a process table of its own.
+func mountSystem() error {
+	if err := unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666,mode=0620"); err != nil {
+		return fmt.Errorf("mount /dev/pts: %w", err)
+	}
+	if err := unix.Mount("/dev/pts/ptmx", "/dev/ptmx", "", unix.MS_BIND, ""); err != nil {
+		return fmt.Errorf("mount /dev/ptmx: %w", err)
+	}
+	if err := unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
+		return fmt.Errorf("mount /proc: %w", err)
+	}
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	for _, path := range []string{"/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"} { // root needs no capability to write these
+		if unix.Mount(path, path, "", unix.MS_BIND, "") != nil {
+			continue // this kernel lacks it
+		}
+		if err := restrict(unix.AT_FDCWD, path, 0); err != nil {
+			return fmt.Errorf("make %s read-only: %w", path, err)
+		}
+	}
+	return nil
+}
