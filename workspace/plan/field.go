@@ -154,6 +154,7 @@ func (r *reader) field(item *Item, key, value string, lines []line) int {
 		value = ""
 	}
 	var values, wraps []string // wraps go on with the last value
+	refused := false           // a line that cannot go on with it
 	unwrap := func() {
 		if wraps != nil {
 			values[len(values)-1], wraps = values[len(values)-1]+" "+strings.Join(wraps, " "), nil
@@ -187,8 +188,9 @@ func (r *reader) field(item *Item, key, value string, lines []line) int {
 			values = append(values, withoutComment(next.body))
 		case key != "check" || wrapsCommand(values[len(values)-1], lines[n-1].body, next.body):
 			wraps = append(wraps, next.body)
-		default:
+		case !refused:
 			r.errorf(next.number, next.col(next.bodyAt()), "field", "this line would be joined to the command above; give it a \"- check:\" of its own, or put both in a code fence")
+			refused = true
 		}
 	}
 	unwrap()
