@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,12 +78,7 @@ func Run(ctx context.Context, call Call) (Result, error) {
 	call.Proc.Env = slices.Concat(call.Proc.Env, []string{
 		"CENTAUR_ROLE=" + call.Role, "CENTAUR_TASK=" + call.Task, "CENTAUR_ATTEMPT=" + strconv.Itoa(call.Attempt), "CENTAUR_MODEL=" + call.Model,
 	})
-	if call.Proc.Sandbox != nil {
-		policy := *call.Proc.Sandbox
-		policy.Programs = slices.Concat(policy.Programs, filesIn(slices.Concat(call.Config.Command, call.Config.Args)))
-		policy.Read = append(slices.Clip(policy.Read), call.Config.Recording)
-		call.Proc.Sandbox = &policy
-	}
+	call.Proc = call.confined()
 	if c, ok := cliNamed(call.Agent); ok {
 		return c.run(ctx, call)
 	}
@@ -95,14 +89,6 @@ func Run(ctx context.Context, call Call) (Result, error) {
 		return replay(ctx, call)
 	}
 	return Result{}, cmp.Or(Check(call.Agent, call.Config), fmt.Errorf("agent %q is not a program", call.Agent))
-}
-
-// filesIn returns the words of a command that are the full paths of files, such as a program and its script.
-func filesIn(words []string) []string {
-	return slices.DeleteFunc(words, func(word string) bool {
-		info, err := os.Stat(word)
-		return !filepath.IsAbs(word) || err != nil || info.IsDir()
-	})
 }
 
 // Detect returns the built-in CLIs that are on PATH.

@@ -6,11 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"centaur/roles/agent/provider"
 	"centaur/workspace"
 )
 
 func claude() cli {
-	return cli{name: "claude", pkg: "@anthropic-ai/claude-code", launch: launchClaude, read: readClaude}
+	return cli{name: "claude", pkg: "@anthropic-ai/claude-code", launch: launchClaude, provider: provider.Claude, read: readClaude}
 }
 
 func launchClaude(call Call) (launch, error) {
@@ -26,7 +27,7 @@ func launchClaude(call Call) (launch, error) {
 	return launch{
 		args:  args,
 		env:   []string{"DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1"},
-		homes: []string{cmp.Or(call.Proc.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude")},
+		homes: []string{provider.ClaudeHome()},
 	}, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"centaur/roles/agent/provider"
 	"centaur/workspace/proc"
 )
 
@@ -20,6 +21,8 @@ type cli struct {
 
 	// launch says how to start it for a call.
 	launch func(Call) (launch, error)
+	// provider says what it needs to reach its model.
+	provider func(provider.Request) provider.Access
 	// read takes one line of its stdout.
 	read func(t *transcript, line []byte)
 	// readNote takes one line of its stderr, if that is where it reports retries.

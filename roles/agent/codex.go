@@ -1,13 +1,14 @@
 package agent
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+
+	"centaur/roles/agent/provider"
 )
 
 func codex() cli {
-	return cli{name: "codex", pkg: "@openai/codex", launch: launchCodex, read: readCodex}
+	return cli{name: "codex", pkg: "@openai/codex", launch: launchCodex, provider: provider.Codex, read: readCodex}
 }
 
 func launchCodex(call Call) (launch, error) {
@@ -20,7 +21,7 @@ func launchCodex(call Call) (launch, error) {
 		args = append(args, "-c", key+".command="+encode(call.MCP[0]), "-c", key+".args="+encode(call.MCP[1:]),
 			"-c", key+`.default_tools_approval_mode="approve"`)
 	}
-	return launch{args: args, homes: []string{cmp.Or(call.Proc.Getenv("CODEX_HOME"), "~/.codex")}, closeDir: call.ReadOnly}, nil
+	return launch{args: args, homes: []string{provider.CodexHome()}, closeDir: call.ReadOnly}, nil
 }
 
 func isSandboxFlag(arg string) bool { return arg == "-s" || strings.HasPrefix(arg, "--sandbox") }

@@ -2,12 +2,13 @@ package agent
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"centaur/roles/agent/provider"
 )
 
 func gemini() cli {
@@ -15,11 +16,11 @@ func gemini() cli {
 	for _, status := range []int{401, 403, 429, 500, 502, 503, 504} {
 		exits[status%256] = fault{status: status}
 	}
-	return cli{name: "gemini", pkg: "@google/gemini-cli", launch: launchGemini, read: readGemini, readNote: readGeminiNote, exits: exits}
+	return cli{name: "gemini", pkg: "@google/gemini-cli", launch: launchGemini, provider: provider.Gemini, read: readGemini, readNote: readGeminiNote, exits: exits}
 }
 
 func launchGemini(call Call) (launch, error) {
-	home := filepath.Join(cmp.Or(call.Proc.Getenv("GEMINI_CLI_HOME"), call.Proc.Getenv("HOME")), ".gemini")
+	home := provider.GeminiHome()
 	l := launch{
 		args:  []string{"--output-format", "stream-json", "--skip-trust", "--approval-mode", approvalMode(call)},
 		homes: []string{home},
@@ -31,9 +32,10 @@ func launchGemini(call Call) (launch, error) {
 	if err != nil {
 		return l, err
 	}
-	l.env, l.homes = []string{"GEMINI_CLI_HOME=" + standIn}, append(l.homes, standIn)
+	mirror := filepath.Join(standIn, ".gemini")
+	l.env, l.homes = []string{"GEMINI_CLI_HOME=" + standIn}, append(l.homes, standIn, mirror)
 	l.cleanup = func() { os.RemoveAll(standIn) }
-	return l, mirrorGeminiHome(home, filepath.Join(standIn, ".gemini"), call.MCP)
+	return l, mirrorGeminiHome(home, mirror, call.MCP)
 }
 
 // mirrorGeminiHome makes a home that links to all of the real one but the settings, to which it adds

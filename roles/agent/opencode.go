@@ -2,15 +2,19 @@ package agent
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"strconv"
 	"time"
+
+	"centaur/roles/agent/provider"
 )
 
 func opencode() cli {
 	// It has no closing event but the end of a step, and a step that compacts the context ends likewise.
-	return cli{name: "opencode", pkg: "opencode-ai", launch: launchOpenCode, read: readOpenCode, readNote: readOpenCodeNote, grace: 15 * time.Second}
+	return cli{
+		name: "opencode", pkg: "opencode-ai", launch: launchOpenCode, provider: provider.OpenCode,
+		read: readOpenCode, readNote: readOpenCodeNote, grace: 15 * time.Second,
+	}
 }
 
 func launchOpenCode(call Call) (launch, error) {
@@ -19,9 +23,8 @@ func launchOpenCode(call Call) (launch, error) {
 		args: []string{"run", "--format", "json", "--auto", "--title", "centaur", "--print-logs", "--log-level", "ERROR"},
 		env:  []string{"OPENCODE_DB=:memory:", "OPENCODE_DISABLE_AUTOUPDATE=1"},
 	}
-	for _, xdg := range [][2]string{{"CONFIG", "~/.config"}, {"DATA", "~/.local/share"}, {"STATE", "~/.local/state"}, {"CACHE", "~/.cache"}} {
-		l.homes = append(l.homes, cmp.Or(call.Proc.Getenv("XDG_"+xdg[0]+"_HOME"), xdg[1])+"/opencode")
-	}
+	home := provider.OpenCodeHome()
+	l.homes = []string{home.Config, home.Data, home.State, home.Cache}
 	if call.ReadOnly { // its "plan" agent keeps a shell that can write
 		l.env = append(l.env, `OPENCODE_PERMISSION={"edit":"deny","bash":"deny"}`)
 	}

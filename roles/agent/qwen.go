@@ -3,11 +3,13 @@ package agent
 import (
 	"cmp"
 	"strings"
+
+	"centaur/roles/agent/provider"
 )
 
 func qwen() cli {
 	return cli{
-		name: "qwen", pkg: "@qwen-code/qwen-code", launch: launchQwen, read: readQwen,
+		name: "qwen", pkg: "@qwen-code/qwen-code", launch: launchQwen, provider: provider.Qwen, read: readQwen,
 		exits: map[int]fault{41: {outcome: BadKey}, 55: {outcome: TimedOut}},
 	}
 }
@@ -20,7 +22,7 @@ func launchQwen(call Call) (launch, error) {
 	return launch{
 		args:  args,
 		env:   []string{"QWEN_CODE_SUPPRESS_YOLO_WARNING=1"},
-		homes: []string{cmp.Or(call.Proc.Getenv("QWEN_HOME"), "~/.qwen")},
+		homes: []string{provider.QwenHome()},
 	}, nil
 }
 

@@ -28,7 +28,7 @@ const (
 		gh glab-cli hub tea git/credentials
 		op 1Password Bitwarden keepassxc
 		google-chrome google-chrome-beta chromium BraveSoftware microsoft-edge vivaldi opera mozilla Slack discord Signal
-		opencode github-copilot goose amp crush Claude Cursor Code/User/globalStorage`
+		anthropic opencode github-copilot goose amp crush Claude Cursor Code/User/globalStorage`
 
 	inData = `keyrings kwalletd python_keyring com.vercel.cli fish/fish_history opencode amp goose crush`
 
@@ -42,10 +42,10 @@ const (
 
 	// These variables move a store of credentials elsewhere.
 	movedBy = `GNUPGHOME AWS_CONFIG_FILE AZURE_CONFIG_DIR CLOUDSDK_CONFIG KUBECONFIG DOCKER_CONFIG GH_CONFIG_DIR GLAB_CONFIG_DIR NETRC PGPASSFILE
-		PASSWORD_STORE_DIR CLAUDE_CONFIG_DIR CODEX_HOME QWEN_HOME`
+		PASSWORD_STORE_DIR CLAUDE_CONFIG_DIR CLAUDE_SECURESTORAGE_CONFIG_DIR ANTHROPIC_CONFIG_DIR CODEX_HOME QWEN_HOME`
 
 	// What agents' folders hold for any agent to read.
-	sharedByAgents = `.claude/skills .claude/plugins .codex/skills .gemini/skills .qwen/skills`
+	sharedByAgents = `.claude/CLAUDE.md .claude/skills .claude/plugins .codex/skills .gemini/skills .qwen/skills`
 )
 
 // credentials returns the files and folders that no step reads. Most do not exist.

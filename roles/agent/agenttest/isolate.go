@@ -11,6 +11,7 @@
 package agenttest
 
 import (
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,12 +21,41 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"centaur/workspace/sandbox"
 )
 
 // CLIs are the agents that are installed.
 var CLIs = []string{"claude", "codex", "gemini", "qwen", "opencode"}
 
-const insideVariable = "AGENTTEST_ISOLATED"
+const (
+	insideVariable = "AGENTTEST_ISOLATED"
+	landlock       = "Landlock"
+	// otherHost is an address of the isolated loopback device that stands for another machine.
+	otherHost = "192.0.2.7"
+)
+
+// OnEachBackend runs a test in isolation for each of some CLIs, under each back end of the sandbox.
+func OnEachBackend(t *testing.T, names []string, test func(t *testing.T, name string)) {
+	for _, backend := range []string{"namespaces", landlock} {
+		for _, name := range names {
+			t.Run(backend+"/"+name, func(t *testing.T) {
+				if !Isolated(t) {
+					return
+				}
+				if got := sandbox.Machine().Name; got != backend {
+					t.Fatalf("the back end is %q", got)
+				}
+				test(t, name)
+			})
+		}
+	}
+}
+
+// forbidNamespaces changes a limit that belongs to the test's own user namespace.
+func forbidNamespaces(t *testing.T) {
+	check(t, os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0))
+}
 
 // Isolated runs the calling test again in a process that has only a loopback network, a cleared
 // environment and an empty HOME. It returns true there. In the first process it returns false
@@ -34,6 +64,9 @@ func Isolated(t *testing.T) bool {
 	t.Helper()
 	if os.Getenv(insideVariable) == t.Name() {
 		raiseLoopback(t)
+		if strings.Contains(t.Name()+"/", "/"+landlock+"/") {
+			forbidNamespaces(t)
+		}
 		return true
 	}
 	t.Parallel()
@@ -45,11 +78,10 @@ func Isolated(t *testing.T) bool {
 	check(t, err)
 	cmd := exec.Command(self, "-test.v", "-test.timeout=8m", "-test.run="+strings.Join(pattern, "/"))
 	cmd.Env = environment(t)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
-	if os.Getuid() != 0 {
-		cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
-		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
-		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
 	}
 	output, err := cmd.CombinedOutput()
 	t.Logf("%s", output)
@@ -85,6 +117,10 @@ func raiseLoopback(t *testing.T) {
 	check(t, err)
 	request.SetUint16(unix.IFF_UP)
 	check(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request))
+	alias, err := unix.NewIfreq("lo:1")
+	check(t, err)
+	check(t, alias.SetInet4Addr(net.ParseIP(otherHost).To4()))
+	check(t, unix.IoctlIfreq(socket, unix.SIOCSIFADDR, alias))
 }
 
 func check(t *testing.T, err error) {

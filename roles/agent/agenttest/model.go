@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -44,14 +45,15 @@ func Model(agent string) string {
 }
 
 // Serve starts a model that answers by script, one request at a time, and points all CLIs at it
-// through the environment and HOME. Every turn counts 100 tokens in and 20 out.
+// through the environment and HOME. It is not on loopback, so a confined CLI reaches it only through
+// the sandbox's proxy. Every turn counts 100 tokens in and 20 out.
 func Serve(t *testing.T, script func(Request) Reply) {
 	t.Helper()
 	if os.Getenv(insideVariable) == "" {
 		t.Fatal("call Isolated first")
 	}
 	var turn sync.Mutex
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		speak := protocolFor(r.URL.Path)
 		if speak == nil || r.Method != http.MethodPost {
@@ -69,6 +71,11 @@ func Serve(t *testing.T, script func(Request) Reply) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		speak(w, request, reply)
 	}))
+	check(t, server.Listener.Close())
+	listener, err := net.Listen("tcp", otherHost+":0")
+	check(t, err)
+	server.Listener = listener
+	server.Start()
 	t.Cleanup(server.Close)
 	configure(t, server.URL)
 }
