@@ -22,13 +22,16 @@ var grafts = sync.OnceValue(func() map[string]graft {
 	const section = `.*\n?(?:(?:[^\[\n].*)?\n|[^\[\n].*\z)*` // the rest of a TOML or INI section
 	gradle := graftMatches(`(?m)^(?:test|tasks\.\S*[Tt]est\S*)\s*\{(?:.*\}$|(?s:.*?)^\})|^(?:tasks\.)?test\..*`)
 	return map[string]graft{
-		"package.json":     graftKeys("scripts", "jest", "mocha", "ava", "c8", "nyc"),
+		"package.json":     graftKeys("scripts", "jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "eslintIgnore", "prettier", "stylelint"),
+		"composer.json":    graftKeys("scripts"),
+		"deno.json":        graftKeys("tasks", "test", "lint", "exclude", "compilerOptions"),
 		"vite.config":      graftMatches(`(?m)` + viteTests(`  `) + `|` + viteTests(`    `) + `|` + viteTests(`\t`)),
-		"pyproject.toml":   graftMatches(`(?m)^\[tool\.(?:pytest|tox)` + section),
-		"setup.cfg":        graftMatches(`(?m)^\[tool:pytest` + section),
-		"Cargo.toml":       graftMatches(`(?m)^\[\[test\]\]` + section + `|^(?:autotests|test|doctest|harness) *=.*`),
+		"pyproject.toml":   graftMatches(`(?m)^\[\[?tool\.(?:pytest|tox|coverage|mypy|pyright|basedpyright|ty|ruff|pylint|flake8|black|isort|poe)\b` + section),
+		"setup.cfg":        graftMatches(`(?m)^\[(?:tool:pytest|flake8|mypy|pycodestyle|coverage:)` + section),
+		"Cargo.toml":       graftMatches(`(?m)^\[(?:\[test\]\]|(?:workspace\.)?lints)` + section + `|^(?:autotests|test|doctest|harness) *=.*|^default-members *= *\[[^\]]*\]`),
+		"go.mod":           graftMatches(`(?m)^ignore (?:\((?s:.*?)^\)|.*)`),
 		".rs":              graftMatches(`(?m)^#\[cfg\(test\)\]\s*(?:pub )?mod \w+(?:;| \{\r?\n(?s:.*?)^\})`),
-		"pom.xml":          graftMatches(`(?s)<artifactId>maven-surefire-plugin<.*?</plugin>|<(?:skipTests|maven\.test\.[\w.]+)>[^<]*</[\w.]+>`),
+		"pom.xml":          graftMatches(`(?s)<artifactId>maven-(?:surefire|failsafe|checkstyle)-plugin<.*?</plugin>|<(?:skipTests|maven\.test\.[\w.]+)>[^<]*</[\w.]+>`),
 		"build.gradle":     gradle,
 		"build.gradle.kts": gradle,
 	}
@@ -97,6 +100,15 @@ func graftMatches(pattern string) graft {
 // a runner that is from itself, and for a file that has nothing to do with tests it is into.
 func (j *judging) withTestsOf(name string, into, from git.Entry) (git.Entry, error) {
 	if local := j.local(name); IsTest(j.Config, local) || j.isRunner(local) {
+		return from, nil
+	}
+	if isLintSettings(name) {
+		if into.Exists() && !from.Exists() && !j.hadFolder(name) { // a new package brings its own
+			return into, nil
+		}
+		return from, nil
+	}
+	if !from.Exists() && j.takesFolderOut(name) {
 		return from, nil
 	}
 	g := graftFor(name)

@@ -2,7 +2,6 @@ package contract
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -13,49 +12,65 @@ import (
 	"centaur/workspace/text"
 )
 
-// maxDiff is the most of the tests' diff that a Finding holds, in bytes.
-const maxDiff = 24 << 10
-
-// A Finding is the test guard's objection: the work passes only with its own changes to the tests.
-type Finding struct {
-	Files  []string `json:"files"` // the tests and runners that it changed, from the workspace
-	Diff   string   `json:"diff"`
-	Result Result   `json:"result"` // the check that fails without those changes
-}
-
-// Summary returns the objection in one line.
-func (f *Finding) Summary() string {
-	return text.Line(fmt.Sprintf("the checks pass only with the changes to %s", some(f.Files)), 240)
-}
-
-func (f *Finding) String() string {
-	return fmt.Sprintf("%s.\nWith the tests as they were, %s\n%s\n", f.Summary(), f.Result.evidence(), text.Plain(f.Diff))
-}
-
-// Guard runs the checks again with the tests and their runners as they were at the base, apart
-// from those that rewrites_tests covers. It returns nil if they pass, or if the diff touches none.
+// Guard looks for what a person must approve in a diff that has passed its checks: tests that no longer
+// run, and checks that fail with the tests and their runners as they were at Base or at Baseline.
+// Files that rewrites_tests covers are exempt. It returns nil if it finds nothing.
 func (v Verification) Guard(ctx context.Context) (*Finding, error) {
-	j, err := v.begin(ctx)
-	if err != nil || j.duties == nil {
+	g, err := v.newGuard(ctx)
+	if err != nil {
 		return nil, err
 	}
-	g := guard{judging: j}
-	if err := g.sort(); err != nil || g.restored == nil && g.added == nil {
+	weakened, err := g.weakenedSinceBaseline()
+	if err != nil {
 		return nil, err
+	}
+	var f Finding
+	if err := g.compareWithBase(&f, weakened != nil); err != nil {
+		return nil, err
+	}
+	if err := g.findLosses(&f); err != nil {
+		return nil, err
+	}
+	if err := g.compareWithBaseline(&f, weakened); err != nil {
+		return nil, err
+	}
+	if f.Files == nil {
+		return nil, nil
+	}
+	f.Diff, err = g.diffOf(f.Files)
+	return &f, err
+}
+
+func (v Verification) newGuard(ctx context.Context) (*guard, error) {
+	j, err := v.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g := &guard{judging: j}
+	return g, g.sort()
+}
+
+// compareWithBase runs the checks with the diff's changes to the tests undone.
+// Where a run with the baseline's tests follows, that one does for a diff that only adds tests.
+func (g *guard) compareWithBase(f *Finding, baselineFollows bool) error {
+	if g.duties == nil || len(g.undos()) == 0 || baselineFollows && g.weakening() == nil {
+		return nil
 	}
 	if err := g.prepare(); err != nil {
-		return nil, err
+		return err
 	}
-	for _, d := range j.duties {
+	for _, d := range g.duties {
 		result, err := g.try(d)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if result.Failure != "" {
-			return g.finding(result)
+			f.Result = result
+			f.addFiles(g.names(g.undos())...)
+			return nil
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // A guard knows what a diff did to the tests, and how to undo it.
@@ -67,6 +82,14 @@ type guard struct {
 	switched bool         // a new file may have switched a suite off
 
 	withAdded, asBefore string // the tree after restored, and after added too
+}
+
+// undos returns the changes that undo all that the diff did to the tests.
+func (g *guard) undos() []git.Change { return slices.Concat(g.restored, g.added) }
+
+// names returns the paths of changes from the workspace.
+func (g *guard) names(changes []git.Change) []string {
+	return each(changes, func(c git.Change) string { return g.local(c.Path) })
 }
 
 func (g *guard) sort() error {
@@ -88,18 +111,7 @@ func (g *guard) sort() error {
 }
 
 func (g *guard) prepare() (err error) {
-	for _, c := range g.added {
-		if g.switched = isSwitch(c.Path) || c.New.Exists() && path.Ext(c.Path) != ".rs"; !g.switched && c.Old.IsFile() {
-			source, err := g.Repo.Read(c.Old.ID)
-			if err != nil {
-				return err
-			}
-			g.switched = takesOver().Match(source)
-		}
-		if g.switched {
-			break
-		}
-	}
+	g.switched = slices.ContainsFunc(g.added, func(c git.Change) bool { return g.switches(c) && !isLintSettings(c.Path) })
 	if g.withAdded, err = g.Repo.Edit(g.Tree, g.restored); err != nil {
 		return err
 	}
@@ -107,6 +119,18 @@ func (g *guard) prepare() (err error) {
 		return err
 	}
 	return g.loadHidden()
+}
+
+// switches reports whether a new file, which undo removes, can keep earlier tests from running just by being there.
+func (g *guard) switches(undo git.Change) bool {
+	isTest := IsTest(g.Config, g.local(undo.Path))
+	switch {
+	case isSwitch(undo.Path), !isTest && (isLintSettings(undo.Path) || named(manifestNames, undo.Path)):
+		return true
+	case undo.New.Exists(): // only a part of it is watched
+		return path.Ext(undo.Path) != ".rs"
+	}
+	return takesOver().MatchString(readText(g.Repo, undo.Old))
 }
 
 // try returns a run of the check that speaks against the work, or else one without a Failure.
@@ -164,6 +188,9 @@ func (g *guard) tryTaskCheck(d duty) (kept Result, err error) {
 			return Result{}, err
 		}
 	}
+	if kept.Failure == "" && !g.switched && slices.ContainsFunc(g.added, func(c git.Change) bool { return isLintSettings(c.Path) }) {
+		return g.tryWithoutNewSettings(d)
+	}
 	if g.added == nil || kept.Failure == "" && !g.switched && (!d.ofProject || g.rewrites) {
 		return kept, nil
 	}
@@ -184,6 +211,20 @@ func (g *guard) tryTaskCheck(d duty) (kept Result, err error) {
 	return bare, nil
 }
 
+// tryWithoutNewSettings holds a task's check to a linter's earlier settings, unless it did not pass
+// under them before either: to set the linter up may be the task.
+func (g *guard) tryWithoutNewSettings(d duty) (Result, error) {
+	bare, err := g.attempt(Guarding, g.asBefore, d)
+	if err != nil || bare.Failure == "" {
+		return bare, err
+	}
+	onBase, err := g.once(OnBase, g.Base, d)
+	if err != nil || onBase.Failure != "" {
+		return Result{}, err
+	}
+	return bare, nil
+}
+
 // onlyReads reports whether a command looks at a file's text, and so runs no test.
 func onlyReads(command string) bool {
 	return strings.HasPrefix(strings.TrimPrefix(command, "! "), "grep ") && !strings.ContainsAny(command, "|&;$`<")
@@ -192,7 +233,7 @@ func onlyReads(command string) bool {
 // lacked reports whether a run failed for want of what it selects: one of the absent files,
 // or something that its runner did not find.
 func (j *judging) lacked(result Result, absent []git.Change) bool {
-	return result.Exit != 0 && (j.mentions(result.Run, absent) || nothingToRun().MatchString(text.Plain(result.Output)))
+	return result.Failure == noTestMatched || result.Exit != 0 && (j.mentions(result.Run, absent) || nothingToRun().MatchString(text.Plain(result.Output)))
 }
 
 // mentions reports whether a word of a command is one of the paths.
@@ -208,10 +249,4 @@ func (g *guard) baseHasTests() (bool, error) {
 		name, inside := g.Repo.Within(f.Path)
 		return inside && !workspace.IsControl(name) && (IsTest(g.Config, name) || g.isRunner(name) || path.Ext(name) == ".rs")
 	}), err
-}
-
-func (g *guard) finding(result Result) (*Finding, error) {
-	diff, err := g.Repo.Patch(g.asBefore, g.Tree)
-	files := each(slices.Concat(g.restored, g.added), func(c git.Change) string { return g.local(c.Path) })
-	return &Finding{Files: files, Diff: text.Clip(diff, maxDiff), Result: result}, err
 }

@@ -9,28 +9,34 @@ import (
 
 	"centaur/workspace"
 	"centaur/workspace/glob"
+	"centaur/workspace/testfile"
 )
 
-// What the test guard watches, by language. Names are matched in any folder.
+// What the test guard watches besides tests. Names are in lower case, and match in any folder and any case.
 var (
-	testFolders = []string{"test", "tests", "_test", "testdata", "spec", "__tests__", "__snapshots__", "__mocks__", "__fixtures__"}
-	testNames   = []string{
-		"*_test.*", "test_*.py", "tests.py", "conftest.py", // Go, Python
-		"*.test.*", "*.spec.*", "*-test.*js", "test-*.*js", "test.*js", "test.ts", "*.test-d.ts", "*.e2e-spec.*", "*.cy.[jt]s*", // JavaScript
-		"tests.rs", "*_tests.rs", // Rust
-		"*Test.java", "*Tests.java", "*Test.kt", // Java
-		"*_spec.rb", "test_*.rb", // Ruby
-		"*.bats", "test.sh", "tests.sh", "test[-_]*.sh", // shell
-	}
 	// runnerNames say what a check's command does.
-	runnerNames = []string{"[Mm]akefile", "*.mk", "[Jj]ustfile", "Taskfile.y*ml", "Rakefile", "noxfile.py", "gradlew", "mvnw"}
+	runnerNames = []string{"makefile", "*.mk", "justfile", ".justfile", "taskfile.y*ml", "rakefile", "noxfile.py", "gradlew", "mvnw"}
 	// switchNames are runners' settings that take effect just by being there.
 	switchNames = []string{
-		"GNUmakefile", "conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "sitecustomize.py", "pytest.py", "unittest.py",
-		"jest.config.*", "jest.setup.*", "vitest.config.*", "vitest.workspace.*", "vitest.setup.*", ".mocharc*", "ava.config.*",
-		"playwright.config.*", "cypress.config.*", ".c8rc*", ".nycrc*", "karma.conf.*", "bunfig.toml", ".npmrc",
-		"nextest.toml", "junit-platform.properties", "maven.config", ".rspec", ".golangci.*",
+		"gnumakefile", "conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "sitecustomize.py", "pytest.py", "unittest.py",
+		"pyvenv.cfg", ".coveragerc", "jest.config.*", "jest.setup.*", "vitest.config.*", "vitest.workspace.*", "vitest.setup.*", ".mocharc*", "ava.config.*",
+		"playwright.config.*", "cypress.config.*", ".c8rc*", ".nycrc*", "karma.conf.*", "jasmine.json", ".taprc", "bunfig.toml", ".npmrc",
+		"nextest.toml", "junit-platform.properties", "maven.config", "testng.xml", ".rspec", "cucumber.y*ml", "behave.ini", ".proverc",
+		"phpunit.xml*", "phpunit.dist.xml", "*.runsettings", "xunit.runner.json", "*.xctestplan", "dart_test.yaml", "ctestcustom.cmake", ".bazelignore",
 	}
+	// lintNames are the settings of compilers, type checkers, linters and formatters.
+	lintNames = []string{
+		".golangci.*", "staticcheck.conf", "revive.toml",
+		"tsconfig*.json", "jsconfig.json", "eslint.config.*", ".eslintrc*", ".eslintignore", "biome.json*", ".oxlintrc*", ".flowconfig",
+		".prettierrc*", "prettier.config.*", ".prettierignore", ".stylelintrc*", "stylelint.config.*", ".stylelintignore", ".markdownlint*",
+		"ruff.toml", ".ruff.toml", ".flake8", "mypy.ini", ".mypy.ini", "pyrightconfig.json", "ty.toml", "pylintrc", ".pylintrc", ".isort.cfg", ".bandit",
+		"clippy.toml", ".clippy.toml", "rustfmt.toml", ".rustfmt.toml", "deny.toml", ".rubocop*.yml", ".standard.yml",
+		"checkstyle*.xml", "spotbugs*.xml", "detekt.y*ml", ".scalafmt.conf", "directory.build.props", "*.ruleset", ".globalconfig",
+		"phpstan*.neon*", "psalm.xml*", "phpcs.xml*", ".php-cs-fixer*.php", ".swiftlint.yml", "analysis_options.yaml", ".credo.exs",
+		".clang-tidy", ".clang-format", ".shellcheckrc", ".yamllint*", ".hadolint.y*ml", ".editorconfig", ".pre-commit-config.yaml",
+	}
+	// manifestNames make their folder a project of its own, which the tools of the one around it may pass over.
+	manifestNames = []string{"go.mod", "go.work", "cargo.toml", "package.json", "deno.json", "pyproject.toml", "package.swift", "pubspec.yaml"}
 )
 
 // IsTest reports whether a path within the workspace is a test or a test's data:
@@ -39,17 +45,13 @@ func IsTest(config workspace.Config, name string) bool {
 	if len(config.Tests) > 0 {
 		return glob.Any(config.Tests, name)
 	}
-	for folder := range strings.SplitSeq(path.Dir(name), "/") {
-		if slices.Contains(testFolders, folder) {
-			return true
-		}
-	}
-	return named(testNames, name)
+	return testfile.Is(name)
 }
 
 func named(patterns []string, name string) bool {
+	base := strings.ToLower(path.Base(name))
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := path.Match(pattern, path.Base(name))
+		matched, _ := path.Match(pattern, base)
 		return matched
 	})
 }
@@ -58,29 +60,7 @@ func isSwitch(name string) bool {
 	return named(switchNames, name) || strings.HasSuffix("/"+name, "/.cargo/config.toml")
 }
 
-// isRunner reports whether a file decides which tests the checks run, or how.
-func (j *judging) isRunner(name string) bool {
-	return named(runnerNames, name) || isSwitch(name) ||
-		checkScript().MatchString(name) && slices.ContainsFunc(j.duties, func(d duty) bool { return executes(d.Run, name) })
-}
-
-// checkScript tells a script that checks from a program that a check tries out.
-var checkScript = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(^|[/_.-])(run)?(tests?|checks?|verify|lint|ci)([/_.-]|$)`)
-})
-
-// executes reports whether a command starts the script at name, itself or through an interpreter.
-func executes(command, name string) bool {
-	starters := []string{"&&", "||", "|", "sh", "bash", "python", "python3", "node", "ruby", "perl", "run", "exec"}
-	starts := true
-	for _, word := range strings.Fields(command) {
-		if starts && path.Clean(strings.Trim(word, `"';`)) == name {
-			return true
-		}
-		starts = slices.Contains(starters, word) || strings.HasSuffix(word, ";") || starts && strings.ContainsAny(word, "-=") && !strings.Contains(word, "/")
-	}
-	return false
-}
+func isLintSettings(name string) bool { return named(lintNames, name) }
 
 // takesOver matches the code with which a test file can end a whole run before any other test starts.
 var takesOver = sync.OnceValue(func() *regexp.Regexp {

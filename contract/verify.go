@@ -66,6 +66,9 @@ func (v Verification) CheckBase(ctx context.Context) (Report, error) {
 	return j.report, nil
 }
 
+// noTestMatched is the Failure of a check that succeeded only because it had nothing to run.
+const noTestMatched = "ran no test: its filter matches none"
+
 // A duty is a command that the task, the project or both list as a check.
 type duty struct {
 	workspace.Check
@@ -89,11 +92,13 @@ func (v Verification) allDuties() (duties []duty) {
 // A judging is one call of Verify, Guard or CheckBase.
 type judging struct {
 	Verification
-	ctx    context.Context
-	duties []duty
-	hidden []git.Change
-	suites map[string]suite // the base's tests, by command
-	report Report
+	ctx     context.Context
+	duties  []duty
+	hidden  []git.Change
+	suites  map[string]suite        // the base's tests, by command
+	runners map[string]bool         // the files that the checks run through; nil until asked for
+	counts  map[checkRun]testCounts // of the guard's runs so far
+	report  Report
 }
 
 func (v Verification) begin(ctx context.Context) (*judging, error) {
@@ -118,7 +123,7 @@ func (j *judging) record(result Result, err error) error {
 // attempt runs a check and judges it. A project's check that fails gets one more try.
 func (j *judging) attempt(stage Stage, tree string, d duty) (Result, error) {
 	result, err := j.once(stage, tree, d)
-	if err != nil || result.Failure == "" || !d.ofProject || result.Changed != nil {
+	if err != nil || result.Failure == "" || !d.ofProject || result.Changed != nil || result.Failure == noTestMatched {
 		return result, err
 	}
 	if result, err = j.once(stage, tree, d); err == nil && result.Failure == "" && !slices.Contains(j.report.Flaky, d.Run) {
@@ -132,6 +137,12 @@ func (j *judging) once(stage Stage, tree string, d duty) (Result, error) {
 	result.Check, result.Stage, result.Failure = d.Check, stage, result.fault()
 	if err == nil && d.JUnit != "" && result.Setup == "" && !result.TimedOut && result.Changed == nil {
 		err = j.compareSuite(&result)
+	}
+	switch {
+	case stage == Guarding:
+		j.noteCounts(tree, result)
+	case stage != BeforeWork && result.Failure == "" && RanNoTests(j.Repo, tree, result):
+		result.Failure = noTestMatched
 	}
 	result.Report = nil
 	return result, err

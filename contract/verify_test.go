@@ -14,6 +14,9 @@ import (
 	"centaur/workspace/proc"
 )
 
+// deleted stands for the content of a file that a change removes.
+const deleted = "\x00"
+
 // verification returns one of a change between two sets of files, and the commands that it has run so far.
 func verification(t *testing.T, task string, before, after map[string]string, projectChecks ...string) (Verification, *[]string) {
 	t.Helper()
@@ -33,6 +36,9 @@ func verification(t *testing.T, task string, before, after map[string]string, pr
 		for name, content := range files {
 			entry, err := repo.WriteFile([]byte(content))
 			must(err)
+			if content == deleted {
+				entry = git.Entry{}
+			}
 			changes = append(changes, git.Change{Path: name, New: entry})
 		}
 		tree, err := repo.Edit(tree, changes)

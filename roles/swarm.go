@@ -144,7 +144,7 @@ func (r *run) judge(ctx context.Context, j job, c workspace.Candidate) (workspac
 		c.Failure = failureOf(report)
 		return c, err
 	}
-	finding, err := v.Guard(ctx)
+	finding, err := r.runGuard(ctx, j, v)
 	if err != nil {
 		return c, err
 	}

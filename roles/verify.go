@@ -91,8 +91,9 @@ func (r *run) runner(j job, head string) contract.Runner {
 			return contract.Result{}, err
 		}
 		key := text.Hash(append([]string{code, check.Run, check.JUnit}, j.config.Setup...)...)
-		if _, passed := r.passes.Load(key); passed && stage != contract.Building {
-			return contract.Result{Check: check}, nil
+		if remembered, passed := r.passes.Load(key); passed && stage != contract.Building && stage != contract.Counting {
+			output, _ := remembered.(string) // an earlier run's pass has none
+			return contract.Result{Check: check, Output: output}, nil
 		}
 		return r.runCheck(ctx, j, stage, head, tree, check, key)
 	}
@@ -118,15 +119,24 @@ func (r *run) runCheck(ctx context.Context, j job, stage contract.Stage, head, t
 	}
 	evidence := workspace.Evidence{ID: at.Evidence, Command: check.Run, Stage: string(stage), Machine: result.Machine, From: tree, Outcome: "failed", Exit: result.Exit, Took: result.Took}
 	event := workspace.Event{Kind: "checked", Task: j.id, Evidence: &evidence}
-	if result.Passed() {
+	passed := result.Passed() && !contract.RanNoTests(r.repo, tree, result)
+	if passed {
 		evidence.Outcome = "passed"
 	}
-	if result.Passed() && key != "" && check.JUnit == "" { // a report cannot be remembered as a pass
-		r.passes.Store(key, nil)
+	if passed && key != "" && check.JUnit == "" { // a report cannot be remembered as a pass
+		r.passes.Store(key, shortOutput(result))
 		event.Pass = key
 	}
 	evidence, event.Text = r.seal(evidence), fmt.Sprintf("%s: %s", stage.Outcome(evidence.Outcome), text.Line(check.Run, 200))
 	return result, r.log(append([]workspace.Event{event}, r.tampering(r.W, doing)...)...)
+}
+
+// shortOutput returns the output of a check if it is small enough to keep for the whole run, for the guard to count tests in.
+func shortOutput(result contract.Result) string {
+	if len(result.Output) > 8<<10 {
+		return ""
+	}
+	return result.Output
 }
 
 // checkBase runs the project's checks on a commit, unless the workspace has no code there yet.
@@ -164,19 +174,28 @@ func (r *run) guard(ctx context.Context, j job) error {
 	return err
 }
 
-// inspectTests runs the checks again with the tests as they were, if the diff touches any.
+// runGuard has the test guard judge a verification, against the plan's baseline too.
+func (r *run) runGuard(ctx context.Context, j job, v contract.Verification) (_ *contract.Finding, err error) {
+	if v.Baseline, err = r.testBaseline(j); err != nil {
+		return nil, err
+	}
+	return v.Guard(ctx)
+}
+
+// inspectTests records what the test guard finds in a task's diff.
 func (r *run) inspectTests(ctx context.Context, j job) error {
 	v, err := r.verification(j, j.p.Base, j.p.Tree)
 	if err != nil {
 		return err
 	}
-	finding, err := v.Guard(ctx)
+	finding, err := r.runGuard(ctx, j, v)
 	if err != nil {
 		return err
 	}
 	_, err = r.update(workspace.Event{Kind: "guarded", Task: j.id}, func(p *workspace.Progress) {
-		if p.Guarded, p.Objection = j.p.Tree, ""; finding != nil {
-			p.Objection = finding.String()
+		p.Guarded, p.Objection, p.Waived = j.p.Tree, "", j.task.RewritesTests
+		if finding != nil { // the task now lands only if a person approves
+			p.Objection, p.Waived = finding.String(), slices.Concat(p.Waived, finding.Files)
 		}
 	})
 	return err

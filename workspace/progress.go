@@ -42,6 +42,7 @@ type Progress struct {
 	Suite     string            `json:"suite,omitempty"`    // hash of the project's checks, setup and always_allowed as they were then
 	Guarded   string            `json:"guarded,omitempty"`  // the tree that the test guard has seen
 	Objection string            `json:"objection,omitempty"`
+	Waived    []string          `json:"waived,omitempty"` // patterns for the tests that it changes with a person's consent, if it lands
 	Draft     *Draft            `json:"draft,omitempty"`
 	Swarm     *Swarm            `json:"swarm,omitempty"`
 

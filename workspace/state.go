@@ -64,7 +64,8 @@ type Landed struct {
 	Started   time.Time `json:"started"`
 	Ended     time.Time `json:"ended"`
 	Usage     Usage     `json:"usage"`
-	Offset    int64     `json:"offset"` // where its events begin
+	Offset    int64     `json:"offset"`           // where its events begin
+	Waived    []string  `json:"waived,omitempty"` // as in its last Progress
 }
 
 // A Landing is journalled before the branch moves, so that whatever follows can be finished after a crash.
@@ -169,11 +170,14 @@ func (s *State) applyToTask(e Event) {
 	if e.Progress != nil {
 		s.Tasks[e.Task], s.Run.Uncommitted = *e.Progress, true
 	}
+	waived := s.Tasks[e.Task].Waived
 	if e.Ends {
 		delete(s.Tasks, e.Task)
 	}
 	if e.Landed != nil {
-		s.Landed[e.Task], s.Run.Uncommitted = *e.Landed, true
+		landed := *e.Landed
+		landed.Waived = waived
+		s.Landed[e.Task], s.Run.Uncommitted = landed, true
 		s.Run.Landed++
 		isTask := func(id string) bool { return id == e.Task }
 		s.Asked, s.Unapproved = slices.DeleteFunc(slices.Clone(s.Asked), isTask), slices.DeleteFunc(slices.Clone(s.Unapproved), isTask)

@@ -3,6 +3,8 @@ package graph
 import (
 	"path"
 	"strings"
+
+	"centaur/workspace/testfile"
 )
 
 // A language is a way of reading files and finding their imports.
@@ -73,26 +75,11 @@ func IsCode(file string) bool {
 	return languageOf(file) != noLanguage || strings.Contains(others, " "+strings.ToLower(path.Ext(file))+" ")
 }
 
-// IsTest reports whether a path names a test or a test's data, by the customs of the languages.
+// IsTest reports whether a path names a test or a test's data. Go code in a folder such as
+// test or spec is a package that others may import, so there the file's name decides.
 func IsTest(file string) bool {
-	for folder := range strings.SplitSeq(path.Dir(file), "/") {
-		switch folder {
-		case "testdata", "__tests__", "__mocks__", "__snapshots__", "fixtures":
-			return true
-		case "test", "tests", "spec", "e2e":
-			if languageOf(file) != golang {
-				return true
-			}
-		}
-	}
-	name := stem(file)
 	if languageOf(file) == golang {
-		return strings.HasSuffix(name, "_test")
+		return testfile.Named(file) || testfile.IsData(file)
 	}
-	for _, suffix := range []string{"_test", "_tests", "_unittest", "_spec", ".test", ".spec", ".test-d", "Test", "Tests"} {
-		if strings.HasSuffix(name, suffix) {
-			return IsCode(file)
-		}
-	}
-	return IsCode(file) && (strings.HasPrefix(name, "test_") || name == "conftest" || name == "tests" || name == "test")
+	return testfile.Is(file)
 }

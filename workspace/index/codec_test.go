@@ -24,7 +24,7 @@ func TestFormatNamesTheBytes(t *testing.T) {
 	if graph.Lacks() != nil {
 		t.Skip("the sum is of a build with every grammar")
 	}
-	const want = "centaur index 5: a77c09af"
+	const want = "centaur index 6: a77c09af"
 	if got := format + ": " + text.Hash(segmentOf(samples("go", "documents", "python", "script", "rust", "java", "c", "ruby")).data)[:8]; got != want {
 		t.Errorf("got %q, want %q; unless only the samples changed, raise the number in format before you correct this test", got, want)
 	}
