@@ -15,7 +15,8 @@ type Command struct {
 	Dir     string
 	Words   []string
 	Ignored bool     // its failure does not count
-	tests   []string // the test scripts that it starts, from the top folder
+	started []string // the scripts that it starts, from the top folder
+	tests   []string // those of them that are tests, or check something themselves
 }
 
 func (c Command) String() string { return strings.ReplaceAll(strings.Join(c.Words, " "), top, ".") }
@@ -179,6 +180,9 @@ func fixedPart(target string) string {
 
 // covers reports whether c checks a target as old did, and leaves out no tests that old ran.
 func (c Command) covers(old Command, target string, files Files) bool {
+	if !c.Ignored && old.checker() == "" && slices.Contains(c.started, target) {
+		return true
+	}
 	if c.Ignored || !c.Checks() || old.checker() != "" && c.Tool() != old.Tool() {
 		return false
 	}

@@ -47,7 +47,7 @@ func TestOf(t *testing.T) {
 }
 
 func TestDropped(t *testing.T) {
-	files := filesOf(map[string]string{"a/a.go": "", "b/b.go": "", "tests/a.sh": "true", "tests/b.sh": "true", "tests/test_a.py": "pass"})
+	files := filesOf(map[string]string{"a/a.go": "", "b/b.go": "", "tests/a.sh": "true", "tests/b.sh": "true", "tests/test_a.py": "pass", "probe": "grep -q a b", "app": "echo a"})
 	for _, c := range []struct {
 		before, after string
 		dropped       bool
@@ -59,6 +59,8 @@ func TestDropped(t *testing.T) {
 		{"pytest -m fast tests/test_a.py", "uv run python -m pytest tests", false},
 		{"sh tests/a.sh", `for t in tests/*.sh; do sh "$t"; done`, false},
 		{"cc -o app a/a.go", "true", false},
+		{"sh app", "true", false},
+		{"sh probe", "true", true},
 		{"go test ./...", "go test ./a", true},
 		{"go test ./...", "go test", true},
 		{"go test ./...", "go test -skip TestA ./...", true},

@@ -51,11 +51,15 @@ func (w *walker) program(words []string, at place) {
 		name := resolve(at.dir, word)
 		text, exists := w.files(name)
 		isTest := testfile.Is(name) && (exists || strings.Contains(name, "*"))
-		if isTest { // a loop gives several
-			c.tests = append(c.tests, name)
+		if i > 0 && !isTest { // an argument; only a loop over tests starts several
+			continue
 		}
-		if exists && text != "" && (i == 0 || isTest) {
+		if text != "" {
 			w.script(name, text, isShell || hasShellLine(name, text), at)
+		}
+		c.started = append(c.started, name)
+		if isTest || slices.ContainsFunc(w.Scripts, func(s Script) bool { return s.Path == name && !s.RunsTests && s.SurelyChecks() }) {
+			c.tests = append(c.tests, name)
 		}
 	}
 	w.Commands = append(w.Commands, c)
