@@ -75,10 +75,7 @@ func (c planChecker) blame(commit string, repair *plan.Item) (cause, error) {
 
 // ask puts one question about all the failures, unless just that is open already.
 func (c planChecker) ask(ctx context.Context, failures []planFailure, key string) error {
-	question := workspace.Question{Kind: workspace.AskPlanChecks, Paths: []string{failures[0].file}}
-	for _, f := range failures {
-		question.Checks = append(question.Checks, f.Run)
-	}
+	question := workspace.Question{Kind: workspace.AskPlanChecks, Checks: commandsOf(failures), Paths: []string{failures[0].file}}
 	question.Hash = text.Hash(append([]string{key}, question.Checks...)...)
 	if open := c.desk.tasks[planChecksID].Question; open != nil && open.Hash == question.Hash {
 		return nil

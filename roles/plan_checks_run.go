@@ -23,6 +23,7 @@ type planChecker struct {
 	run    *run
 	desk   *desk
 	tip    string
+	code   string                  // its tree without the control files
 	claims func() ([]claim, error) // of the whole branch, which is read only if it must be
 }
 
@@ -41,9 +42,16 @@ func (r *run) checkPlan(ctx context.Context) (ran bool, err error) {
 		return false, err
 	}
 	c := planChecker{run: r, desk: d, tip: tip, claims: sync.OnceValues(func() ([]claim, error) { return r.claims(tip) })}
-	checks, key, err := c.due()
-	if err != nil || key == r.failedPlan && d.planChecksQuestion() != nil {
+	if c.code, err = c.codeAt(tip); err != nil {
 		return false, err
+	}
+	checks, err := c.due()
+	if err != nil {
+		return false, err
+	}
+	key := c.key(checks, nil)
+	if key == r.failedPlan && d.planChecksQuestion() != nil {
+		return false, nil
 	}
 	if _, passed := r.passes.Load(key); passed || len(checks) == 0 {
 		return false, c.withdraw(checks)
@@ -56,14 +64,34 @@ func (r *run) checkPlan(ctx context.Context) (ran bool, err error) {
 		return false, err
 	case len(failures) > 0:
 		r.failedPlan = key
-		return true, c.ask(ctx, failures, key)
+		err = c.ask(ctx, failures, key)
+	default:
+		err = c.withdraw(checks)
 	}
-	if err := c.withdraw(checks); err != nil {
+	if err != nil {
 		return false, err
 	}
-	// The state remembers only the latest passes, so this one stands for them all.
-	r.passes.Store(key, nil)
-	return true, r.log(workspace.Event{Kind: "rechecked", Text: text.Count(len(checks), "check") + " of landed items passed on the branch", Pass: key})
+	return true, c.remember(checks, failures)
+}
+
+// key is the same for the same checks on the same code. It leaves some commands out.
+func (c planChecker) key(checks []*planCheck, except []string) string {
+	parts := []string{planChecksID, c.code, fmt.Sprint(c.desk.config.Setup)}
+	for _, check := range checks {
+		if !slices.Contains(except, check.Run) {
+			parts = append(parts, fmt.Sprint(check.Check))
+		}
+	}
+	return text.Hash(parts...)
+}
+
+// remember records one pass for all the checks that have passed, since the state keeps only the latest few.
+func (c planChecker) remember(checks []*planCheck, failures []planFailure) error {
+	key, passed := c.key(checks, commandsOf(failures)), len(checks)-len(failures)
+	if _, known := c.run.passes.LoadOrStore(key, nil); known || passed == 0 {
+		return nil
+	}
+	return c.run.log(workspace.Event{Kind: "rechecked", Text: text.Count(passed, "check") + " of landed items passed on the branch", Pass: key})
 }
 
 // workLeft reports whether anything but the plan's checks keeps the run from being done.
@@ -73,35 +101,26 @@ func (r *run) workLeft(d *desk) bool {
 		slices.ContainsFunc(d.plan.Items, func(item *plan.Item) bool { return len(item.Children) == 0 && !item.Mark.Finished() && r.wanted(item) })
 }
 
-// due returns the checks to run, and a key that is the same for the same checks on the same code.
-func (c planChecker) due() (checks []*planCheck, key string, err error) {
+// due returns the checks to run.
+func (c planChecker) due() ([]*planCheck, error) {
 	state, err := c.run.journal.State()
 	if err != nil {
-		return nil, "", err
-	}
-	code, err := c.codeAt(c.tip)
-	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	var historyErr error
-	checks = c.desk.planChecks(state.Landed, func(leaf *plan.Item) bool {
+	checks := c.desk.planChecks(state.Landed, func(leaf *plan.Item) bool {
 		var commit string
 		commit, historyErr = c.lastCommit([]*plan.Item{leaf})
 		return commit != ""
 	})
 	if historyErr != nil {
-		return nil, "", historyErr
+		return nil, historyErr
 	}
 	// A run that has changed no code, such as that of a delegated question, answers only for the items that --only names.
 	atStart, _ := c.codeAt(c.desk.latest.Tip)
-	checks = slices.DeleteFunc(checks, func(check *planCheck) bool {
-		return c.desk.waived(check) || code == atStart && !slices.ContainsFunc(check.landed, c.run.picks) && !c.asksAbout(check)
-	})
-	parts := []string{planChecksID, code, fmt.Sprint(c.desk.config.Setup)}
-	for _, check := range checks {
-		parts = append(parts, fmt.Sprint(check.Check))
-	}
-	return checks, text.Hash(parts...), nil
+	return slices.DeleteFunc(checks, func(check *planCheck) bool {
+		return c.desk.waived(check) || c.code == atStart && !slices.ContainsFunc(check.landed, c.run.picks) && !c.asksAbout(check)
+	}), nil
 }
 
 // asksAbout reports whether the open question is about a check, and concerns this run.
@@ -136,12 +155,28 @@ type planFailure struct {
 	since  string // the commit with which its items' work was complete, or "" if the branch does not show it
 }
 
+func commandsOf(failures []planFailure) (commands []string) {
+	for _, f := range failures {
+		commands = append(commands, f.Run)
+	}
+	return commands
+}
+
 // failures runs each check on the tip, as many at once as checks may. One that fails is tried again alone.
 func (c planChecker) failures(ctx context.Context, checks []*planCheck) (failures []planFailure, err error) {
+	var asked []string
+	if q := c.desk.tasks[planChecksID].Question; q != nil {
+		asked = q.Checks
+	}
+	_, othersPass := c.run.passes.Load(c.key(checks, asked))
 	passed := make([]bool, len(checks))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(cap(c.run.checkSlots))
 	for i, check := range checks {
+		if othersPass && !slices.Contains(asked, check.Run) {
+			passed[i] = true
+			continue
+		}
 		group.Go(func() error {
 			report, err := c.verify(groupCtx, check, c.tip, c.tip, nil)
 			if err != nil {
