@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -123,7 +124,48 @@ func (j *judging) changedLines() (total int, err error) {
 			added, _ := strconv.Atoi(counts[0]) // "-" for a binary file, which has no lines
 			removed, _ := strconv.Atoi(counts[1])
 			total += added + removed
+			if counts[0] == "-" {
+				lines, err := j.largeFileLines(names[0], names[len(names)-1])
+				if err != nil {
+					return 0, err
+				}
+				total += lines
+			}
 		}
 	}
 	return total, err
+}
+
+// largeFileLines returns by how many lines a text file has grown or shrunk, if git took it for binary because of its size.
+func (j *judging) largeFileLines(oldPath, newPath string) (int, error) {
+	before, err := j.Repo.Lookup(j.Base, oldPath)
+	if err != nil {
+		return 0, err
+	}
+	after, err := j.Repo.Lookup(j.Tree, newPath)
+	if err != nil || before.ID == after.ID || !j.Repo.IsLarge(before) && !j.Repo.IsLarge(after) {
+		return 0, err
+	}
+	var counts [2]lineCounter
+	for i, entry := range []git.Entry{before, after} {
+		if !entry.IsFile() {
+			continue
+		}
+		if err := j.Repo.Stream(entry, &counts[i]); err != nil || counts[i].binary {
+			return 0, err
+		}
+	}
+	return max(1, counts[0].lines-counts[1].lines, counts[1].lines-counts[0].lines), nil
+}
+
+// A lineCounter counts the lines that are written to it.
+type lineCounter struct {
+	lines  int
+	binary bool
+}
+
+func (c *lineCounter) Write(data []byte) (int, error) {
+	c.lines += bytes.Count(data, []byte("\n"))
+	c.binary = c.binary || bytes.IndexByte(data, 0) >= 0
+	return len(data), nil
 }

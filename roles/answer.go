@@ -28,7 +28,7 @@ type turn struct {
 // An answer is what came back from a turn.
 type answer struct {
 	prompts.Answer
-	fault          string           // why there is no answer to read, if there is none
+	fault          string           // why there is no answer to read, or why it does not count
 	tree, snapshot string           // the task's diff with what the role added, or "" if it added nothing
 	draft          *workspace.Draft // its edits, if the role writes the plan or the notes
 }

@@ -112,7 +112,7 @@ func (r *run) place(ctx context.Context, j job, request *machine.Call, brief bri
 	if reply := j.p.Reply; reply != nil {
 		request.Agent, request.Evidence, request.Tree = agent.Manual, reply.Evidence, reply.From
 		called.Result = agent.Result{Outcome: agent.Answered, Answer: reply.Answer, Usage: workspace.Usage{Calls: 1}}
-		if called.Tree, err = r.local.Collect(*request, reply.Seat); err != nil {
+		if called.Tree, called.Strays, err = r.local.Collect(*request, reply.Seat); err != nil {
 			return called, nil, err
 		}
 		return called, &workspace.Doing{}, nil
@@ -148,7 +148,10 @@ func (r *run) hear(j job, t turn, request machine.Call, called machine.Called) (
 	})
 	switch writes := t.role.Writes; {
 	case writes.Code():
-		return a, r.takeDiff(&a, j, writes, request, called.Tree)
+		if err := r.takeDiff(&a, j, writes, request, called.Tree); err != nil {
+			return a, err
+		}
+		return a, r.reportStrays(&a, request, called)
 	case writes != prompts.Nothing:
 		a.draft = &workspace.Draft{
 			Evidence: request.Evidence, From: request.Tree, Tree: called.Tree, Plan: writes == prompts.Plan,

@@ -142,7 +142,11 @@ func (e *Engine) rebase(p workspace.Progress, onto string) (tree string, conflic
 // unresolved returns the paths of a conflict that still hold its markers.
 func (e *Engine) unresolved(p workspace.Progress) []string {
 	return slices.DeleteFunc(slices.Clone(p.Conflicts), func(path string) bool {
-		data, _ := e.repo.Read(p.Tree + ":" + path)
+		entry, _ := e.repo.Lookup(p.Tree, path)
+		if e.repo.IsLarge(entry) { // it was not merged by lines
+			return true
+		}
+		data, _ := e.repo.Read(entry.ID)
 		return !strings.Contains("\n"+string(data), "\n<<<<<<< branch")
 	})
 }

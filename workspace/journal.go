@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -107,7 +106,13 @@ func (j *Journal) Append(decide func(*State) ([]Event, error)) ([]Event, error) 
 	defer f.Close()
 	lock := flock.New(f.Name())
 	defer lock.Close()
-	if err := errors.Join(lock.Lock(), j.catchUp()); err != nil {
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	if info, err := f.Stat(); err == nil && info.Size() == 0 {
+		j.s.Offset = 0 // the log was removed, as by git clean; to forget the state too would repeat every call
+	}
+	if err := j.catchUp(); err != nil {
 		return nil, err
 	}
 	events, err := decide(&j.s)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -112,20 +113,30 @@ func (m *Local) inWorkspace(ctx context.Context, at Place, step func(v *visit, c
 
 // callInWorkspace is Call without a private tree.
 func (m *Local) callInWorkspace(ctx context.Context, c Call) (called Called, err error) {
+	var since time.Time
+	var named []git.Change
 	changes, err := m.inWorkspace(ctx, c.Place, func(v *visit, cmd proc.Cmd, failed *contract.Result) (err error) {
 		if c.reportSetup(failed); !c.ReadOnly {
 			v.Writer, v.Scope = &Place{Task: c.Task, Evidence: c.Evidence, Head: c.Head, Tree: c.Tree}, c.Scope
 			err = v.pledge()
+			since = modified(v.seat.busyFile())
 		}
 		if err == nil {
 			called.Result, err = m.runAgent(ctx, c, cmd)
 		}
 		return err
-	}, func(v *visit, ignored []string) error { return v.evict(c.Evidence, ignored) })
+	}, func(v *visit, ignored []string) (err error) {
+		if !c.ReadOnly {
+			if named, called.Strays, err = v.findStrays(c, ignored, since); err != nil {
+				return err
+			}
+		}
+		return v.evict(c.Evidence, ignored)
+	})
 	if c.ReadOnly {
 		changes = nil
 	}
-	tree, editErr := m.repo.Edit(c.Tree, changes)
+	tree, editErr := m.repo.Edit(c.Tree, append(changes, named...))
 	called.Tree = tree
 	return called, errors.Join(err, editErr)
 }

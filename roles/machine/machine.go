@@ -17,14 +17,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
+	"time"
 
 	"centaur/contract"
 	"centaur/roles/agent"
 	"centaur/workspace"
 	"centaur/workspace/git"
-	"centaur/workspace/glob"
 	"centaur/workspace/proc"
 	"centaur/workspace/text"
 )
@@ -38,6 +37,7 @@ type Place struct {
 	Tree     string           `json:"tree"`
 	NoTags   bool             `json:"no_tags,omitempty"`   // history must stay out of sight
 	PlanBase string           `json:"plan_base,omitempty"` // the commit at which the plan began, if that is not Head
+	Refs     string           `json:"refs,omitempty"`      // on another machine, the person's refs, from git.RefsWithin
 	Config   workspace.Config `json:"config"`
 
 	OnSetup func(command string) `json:"-"` // is told of each setup command as it starts
@@ -64,8 +64,9 @@ type Call struct {
 // Called is what came of a call.
 type Called struct {
 	agent.Result
-	Tree    string `json:"tree"`              // the files that it left, kept under AttemptRef if they differ
-	Machine string `json:"machine,omitempty"` // where it ran, if not here
+	Tree    string  `json:"tree"`              // the files that it left, kept under AttemptRef if they differ
+	Machine string  `json:"machine,omitempty"` // where it ran, if not here
+	Strays  []Stray `json:"strays,omitempty"`  // its work that is not among those files
 }
 
 // A Check runs a command in a place.
@@ -159,7 +160,7 @@ func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
 	result, err := m.runAgent(ctx, c, cmd)
 	called := Called{Result: result, Tree: c.Tree}
 	if !c.ReadOnly {
-		called.Tree, keepErr = m.keep(s, c.Place, c.Scope...)
+		called.Tree, called.Strays, keepErr = m.keep(s, c.Place, c.Scope, modified(s.busyFile()))
 	}
 	return called, errors.Join(err, keepErr)
 }
@@ -187,6 +188,7 @@ func (m *Local) prepareCall(ctx context.Context, s *seat, c Call) (proc.Cmd, err
 			return cmd, err
 		}
 		c.reportSetup(failed)
+		time.Sleep(fileClockTick) // so that no file of setup's has a time within the call
 	}
 	return cmd, s.begin(c.Place)
 }
@@ -195,25 +197,6 @@ func (c Call) reportSetup(failed *contract.Result) {
 	if failed != nil && c.OnActivity != nil {
 		c.OnActivity("setup failed: " + failed.Run)
 	}
-}
-
-// keep snapshots a seat and, if the files are not those that the place had, keeps them under a ref.
-// A file that setup made, such as a first lockfile, is among them if the scope names it and git does not ignore it.
-func (m *Local) keep(s *seat, at Place, scope ...string) (string, error) {
-	var forced []string
-	for _, name := range workspace.Documents {
-		forced = append(forced, m.repo.Prefix+name)
-	}
-	for _, name := range scope {
-		if name = m.repo.Prefix + glob.Clean(name); slices.Contains(s.Spared, name) && len(m.repo.Own().Ignored(name)) == 0 {
-			forced = append(forced, name)
-		}
-	}
-	tree, err := s.Snapshot(forced...)
-	if err != nil {
-		return tree, err
-	}
-	return tree, errors.Join(KeepAttempt(m.repo, at, tree), m.doubtInstallation(s, tree))
 }
 
 // KeepAttempt puts the files that a call left under its AttemptRef, unless they are those that the place had.

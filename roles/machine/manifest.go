@@ -62,6 +62,9 @@ var (
 // packageInstalls returns the keys of a package.json that bear on setup, or nil if it cannot be read.
 // Scripts count unless setup is a plain installation that starts none, since any may call any other.
 func (m *Local) packageInstalls(file git.Entry, setupWords []string) (keys map[string]json.RawMessage) {
+	if m.repo.IsLarge(file) {
+		return nil
+	}
 	data, err := m.repo.Read(file.ID)
 	var manifest struct{ Scripts map[string]string }
 	if err != nil || json.Unmarshal(data, &keys) != nil || json.Unmarshal(data, &manifest) != nil {

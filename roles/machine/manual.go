@@ -18,9 +18,8 @@ func (m *Local) Offer(ctx context.Context, c Call, seat int) (string, error) {
 		return "", err
 	}
 	defer m.release(s, false)
-	var unanswered Place
-	if data, err := os.ReadFile(s.offerFile()); err == nil && json.Unmarshal(data, &unanswered) == nil {
-		if _, err := m.collect(s, unanswered); err != nil {
+	if unanswered, ok := s.offered(); ok {
+		if _, _, err := m.collect(s, unanswered, nil); err != nil {
 			return "", err
 		}
 	}
@@ -31,19 +30,32 @@ func (m *Local) Offer(ctx context.Context, c Call, seat int) (string, error) {
 	return cmd.Dir, savePlace(s.offerFile(), c.Place)
 }
 
-// Collect returns the files that a person has left in the tree of an Offer.
-func (m *Local) Collect(c Call, seat int) (string, error) {
+// Collect returns the files that a person has left in the tree of an Offer, and their work that is not among those.
+func (m *Local) Collect(c Call, seat int) (string, []Stray, error) {
 	s, err := m.manual(seat)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	return m.collect(s, c.Place, c.Scope...)
+	if saved, ok := s.offered(); ok {
+		c.Head = saved.Head
+	}
+	return m.collect(s, c.Place, c.Scope)
 }
 
-func (m *Local) collect(s *seat, at Place, scope ...string) (string, error) {
-	tree, err := m.keep(s, at, scope...)
+// offered returns the place of the offer whose files have yet to be collected.
+func (s *seat) offered() (at Place, ok bool) {
+	data, err := os.ReadFile(s.offerFile())
+	if err != nil {
+		return at, false
+	}
+	err = json.Unmarshal(data, &at)
+	return at, err == nil
+}
+
+func (m *Local) collect(s *seat, at Place, scope []string) (string, []Stray, error) {
+	tree, strays, err := m.keep(s, at, scope, modified(s.offerFile()))
 	if err == nil {
 		_ = os.Remove(s.offerFile())
 	}
-	return tree, err
+	return tree, strays, err
 }

@@ -52,7 +52,7 @@ func (m *Local) fill(s *seat, at Place) error {
 	if err := s.Fill(at.Tree); err != nil {
 		return err
 	}
-	head := git.Head{Branch: at.Branch, Commit: at.Head, NoHistory: at.NoTags}
+	head := git.Head{Branch: at.Branch, Commit: at.Head, NoHistory: at.NoTags, Refs: at.Refs}
 	if s.kind == checkSeat { // a check sees the work as it will be once committed
 		head.Commit = held
 	}

@@ -107,7 +107,7 @@ func (m *Local) salvage(s *seat) error {
 	proc.Reap(s.home)
 	var at Place
 	if json.Unmarshal(data, &at) == nil && s.kind == agentSeat && at.Evidence != "" {
-		if _, err := m.keep(s, at); err != nil {
+		if _, _, err := m.keep(s, at, nil, modified(s.busyFile())); err != nil {
 			// The files are the only copy, so they are moved aside and not filled over.
 			aside := filepath.Join(m.home, "unsaved-"+at.Evidence)
 			if err := os.Rename(s.home, aside); err != nil {

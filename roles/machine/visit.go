@@ -24,6 +24,7 @@ type visit struct {
 	*git.Borrowed
 	seat *seat // for its lock, its busy file and what setup has done; it has no checkout
 	stay
+	left string // the files that the step has left, once it is over
 }
 
 // A stay is how far a visit has got.
@@ -45,10 +46,14 @@ func (m *Local) enter(s *seat, at Place) (v *visit, cmd proc.Cmd, err error) {
 		return nil, cmd, err
 	}
 	s.loadInstallation()
+	installed := len(s.installed.Spared)
 	s.installed.Spared = slices.DeleteFunc(s.installed.Spared, func(name string) bool {
 		_, gone := os.Lstat(filepath.Join(m.repo.Root, name))
 		return gone != nil
 	})
+	if len(s.installed.Spared) < installed { // setup has to make it again
+		s.installed.Commands = nil
+	}
 	var control []string
 	for _, name := range append([]string{workspace.ControlDir, workspace.DashboardFile}, workspace.Documents...) {
 		control = append(control, m.repo.Prefix+name)
@@ -149,7 +154,10 @@ func (v *visit) evict(evidence string, ignored []string) (err error) {
 // leave keeps what is in the working tree, as a call's attempt if there is one, and gives the person their files back.
 // sort has the changes, and may decide what else stays, before they are put back.
 func (v *visit) leave(sort func([]git.Change) error) (changes []git.Change, err error) {
-	left, err := v.Snapshot()
+	var left string
+	if err = v.Undelete(); err == nil {
+		left, err = v.Snapshot()
+	}
 	if err == nil {
 		changes, err = v.repo.Diff(v.Seen, left)
 	}
@@ -158,6 +166,7 @@ func (v *visit) leave(sort func([]git.Change) error) (changes []git.Change, err 
 	}
 	var sortErr error
 	if err == nil {
+		v.left = left
 		sortErr, v.stay = sort(changes), stay{Seen: left}
 		err = v.pledge()
 	}

@@ -123,11 +123,17 @@ func (c *clone) packReply(request string, at machine.Place, answer reply) (strin
 	if err != nil {
 		return "", err
 	}
+	for i, stray := range answer.Called.Strays {
+		logs = append(logs, git.Change{Path: fmt.Sprintf("%s/%d", straysFolder, i), New: git.Entry{Mode: git.Folder, ID: stray.Tree}})
+	}
 	return pack(c.repo, request, cmp.Or(answer.Called.Tree, at.Tree), answer, logs)
 }
 
 // forget drops the logs and the attempt of a step whose reply is on the remote.
-func (c *clone) forget(at machine.Place) {
+func (c *clone) forget(at machine.Place, answer reply) {
+	for i := range answer.Called.Strays {
+		_ = c.repo.DeleteRef(machine.StrayRef(at, i))
+	}
 	_ = os.RemoveAll(c.w.Path(workspace.LogsDir, at.Evidence))
 	_ = c.repo.DeleteRef(machine.AttemptRef(at.Task, at.Evidence))
 }

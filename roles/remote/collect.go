@@ -66,7 +66,16 @@ func (c *Coordinator) collect(ctx context.Context, id string, call machine.Call)
 	}
 	answer, err := c.open(got, call.Evidence)
 	answer.Called.Tree, answer.Called.Machine = left, answer.Machine
-	return answer.Called, cmp.Or(machine.KeepAttempt(c.repo, call.Place, left), err, answer.err())
+	if keepErr := machine.KeepAttempt(c.repo, call.Place, left); keepErr != nil {
+		return answer.Called, keepErr
+	}
+	if err != nil {
+		return answer.Called, err
+	}
+	if err := machine.KeepStrays(c.repo, call.Place, answer.Called.Strays); err != nil {
+		return answer.Called, err
+	}
+	return answer.Called, answer.err()
 }
 
 // takeUp moves what an earlier run's call wrote onto the tree of the call that is wanted now,

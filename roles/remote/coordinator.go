@@ -135,6 +135,9 @@ func (c *Coordinator) send(ctx context.Context, r request) (t ticket, err error)
 	at := r.place()
 	at.Config.Remote, at.Config.Notify = workspace.Remote{}, "" // they may hold secrets, and no worker reads them
 	t = ticket{Git: withoutCredentials(c.depot.url), Name: filepath.Base(c.repo.Root), Prefix: c.repo.Prefix, Check: r.Check != nil, Evidence: at.Evidence}
+	if at.Refs, err = c.repo.RefsWithin(at.Head); err != nil {
+		return t, err
+	}
 	if t.Request, err = pack(c.repo, at.Head, at.Tree, r, nil); err != nil {
 		return t, err
 	}

@@ -20,8 +20,9 @@ import (
 //
 //	Head ← the place's tree ← request ← the tree that was left ← reply
 const (
-	letterFile = "letter.json"
-	logsFolder = "logs"
+	letterFile   = "letter.json"
+	logsFolder   = "logs"
+	straysFolder = "strays" // the trees of a call's stray work, which git would not send otherwise
 )
 
 // A request is the letter to a worker. It has a call or a check.

@@ -177,7 +177,7 @@ func (w *Worker) answer(ctx context.Context, t ticket, try int32) (got receipt, 
 		return got, fmt.Errorf("%w: %w\nits logs and any attempt are in %s", errUnsent, err, c.repo.Root)
 	}
 	w.Say(t.Evidence + ": " + cmp.Or(answer.Error, "ended"))
-	c.forget(*at)
+	c.forget(*at, answer)
 	return got, nil
 }
 

@@ -49,7 +49,10 @@ func (r *Repo) Borrow(home string, exempt, spared []string) (*Borrowed, error) {
 	if b.Theirs, err = b.Snapshot(); err != nil {
 		return nil, err
 	}
-	_, err = b.Spare() // an ignored file must stay unseen under any other .gitignore too
+	if _, err := b.Spare(); err != nil { // an ignored file must stay unseen under any other .gitignore too
+		return nil, err
+	}
+	err = b.backUp()
 	// Git replaces an index and never rewrites it, so a link keeps what is staged now.
 	_ = os.Remove(b.staged())
 	if unlinked := os.Link(filepath.Join(r.GitDir, "index"), b.staged()); !errors.Is(unlinked, fs.ErrNotExist) {
@@ -105,24 +108,7 @@ func (b *Borrowed) Snapshot() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// What is gone leaves the index first: a link may have taken the place of its folder.
-	var gone string
-	if changed != nil {
-		gone, err = b.files.git("", "diff-files", "--name-only", "--diff-filter=D", "--ignore-submodules=all", "-z")
-	}
-	if gone != "" && err == nil {
-		_, err = b.files.git(gone, "update-index", "--force-remove", "-z", "--stdin")
-	}
-	removed := fields(gone)
-	slices.Sort(removed)
-	present := slices.DeleteFunc(append(changed, untracked...), func(name string) bool {
-		_, isGone := slices.BinarySearch(removed, name)
-		return isGone || strings.HasSuffix(name, "/")
-	})
-	if len(present) > 0 && err == nil {
-		_, err = b.files.git(terminated(present), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-	}
-	if err != nil {
+	if err := b.files.stageInOrder(append(changed, untracked...)); err != nil {
 		return "", err
 	}
 	return b.files.git("", "write-tree")
@@ -172,8 +158,31 @@ func (b *Borrowed) collides(name, spared string) bool {
 
 // Reset makes the files that were last filled in or snapshotted those of a stripped tree.
 func (b *Borrowed) Reset(tree string) error {
-	_, err := b.files.git("", "read-tree", "--reset", "-u", tree)
-	return err
+	before, err := b.files.git("", "write-tree")
+	if err != nil {
+		return err
+	}
+	changes, err := b.files.repo.Diff(before, tree)
+	if err != nil || len(changes) == 0 {
+		return err
+	}
+	var remove, write []string
+	for _, c := range changes {
+		switch {
+		case c.New.Exists() && c.New.Mode != Gitlink:
+			write = append(write, c.Path)
+		case c.Old.Exists() && c.Old.Mode != Gitlink:
+			remove = append(remove, c.Path)
+		}
+	}
+	if _, err := b.files.git("", "read-tree", "--reset", tree); err != nil {
+		return err
+	}
+	if err := replaceFiles(b.files.git, b.files.Dir, remove, write); err != nil {
+		_, undoErr := b.files.git("", "read-tree", "--reset", before)
+		return errors.Join(err, undoErr)
+	}
+	return nil
 }
 
 // Return gives the person their files and their index back, once a Snapshot has stored what is there now.
@@ -202,7 +211,7 @@ func (b *Borrowed) Return() error {
 	if head == b.Head {
 		_ = os.Rename(b.staged(), filepath.Join(repo.GitDir, "index")) // it is gone if this was done before
 	}
-	return errors.Join(os.RemoveAll(b.staged()), os.RemoveAll(b.aside("")))
+	return errors.Join(os.RemoveAll(b.staged()), os.RemoveAll(b.aside("")), os.RemoveAll(b.backup("")))
 }
 
 // refusal is a hook that lets no ref move.

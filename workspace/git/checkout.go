@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,6 @@ type Checkout struct {
 	clean bool   // the files are as the index says
 
 	modules []module
-	refs    string // the packed-refs that ResetGit wrote
 }
 
 // Checkout returns the private checkout under the folder home, which only the caller may be using.
@@ -43,10 +43,14 @@ var distrusted = []string{
 }
 
 func (c *Checkout) git(input string, args ...string) (string, error) {
+	return run(c.command(args...), input)
+}
+
+func (c *Checkout) command(args ...string) *exec.Cmd {
 	cmd := c.repo.Command(append(slices.Clip(distrusted), args...)...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(cmd.Env, "GIT_DIR="+c.repo.GitDir, "GIT_WORK_TREE="+c.Dir, "GIT_INDEX_FILE="+c.index())
-	return run(cmd, input)
+	return cmd
 }
 
 // unlock waits for a git that a killed run left at work on the index, or else removes its lock.
@@ -131,6 +135,15 @@ func (c *Checkout) fillOwn(tree string) error {
 		moved, err := c.repo.Diff(c.tree, tree)
 		unknown, changed = err != nil, append(changed, Paths(moved)...)
 	}
+	if slices.ContainsFunc(changed, func(name string) bool { return path.Base(name) == ".gitattributes" }) {
+		// A fresh clone would convert every file by the new attributes. Without an index, git writes them all.
+		if err := os.Remove(c.index()); err != nil {
+			return err
+		}
+		if _, err := c.git("", "read-tree", "--reset", "-u", tree); err != nil {
+			return err
+		}
+	}
 	c.tree, c.clean = tree, true
 	if unknown || slices.ContainsFunc(changed, isIgnoreFile) {
 		if _, err := c.sweepOwn(); err != nil {
@@ -178,9 +191,9 @@ func (c *Checkout) sweepOwn() (changed []string, err error) {
 
 // scan compares the files with the index. A nested repository is one untracked path with a closing slash.
 func (c *Checkout) scan(options ...string) (changed, untracked []string, err error) {
-	out, err := c.git("", append([]string{"status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"}, options...)...)
+	lines, err := c.repo.status(c.git, c.Dir, append([]string{"status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"}, options...)...)
 	spared := slices.Sorted(slices.Values(c.Spared))
-	for _, line := range fields(out) {
+	for _, line := range lines {
 		switch name := line[3:]; line[1] {
 		case ' ':
 		case '?', '!':
@@ -260,11 +273,11 @@ func (c *Checkout) Snapshot(forced ...string) (string, error) {
 		}
 		return c.Snapshot(forced...)
 	}
-	if paths := slices.Concat(changed, untracked, forced); err == nil && paths != nil {
+	forced = slices.DeleteFunc(slices.Clone(forced), c.isFolder)
+	if paths := slices.Concat(changed, untracked, forced); err == nil && len(paths) > 0 {
 		c.tree = ""
 		if _, err = c.git(terminated(paths), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
-			// A folder became a link, or the like: git add sorts out what update-index will not.
-			_, err = c.git("", "add", "-A")
+			err = c.stageInOrder(paths)
 		}
 		if err == nil {
 			c.tree, err = c.git("", "write-tree")
@@ -272,6 +285,38 @@ func (c *Checkout) Snapshot(forced ...string) (string, error) {
 	}
 	c.clean = err == nil
 	return c.tree, err
+}
+
+// stageInOrder brings paths of the index up to date. What is gone leaves it first: a link may have taken the place of its folder.
+func (c *Checkout) stageInOrder(paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	gone, err := c.git("", "diff-files", "--name-only", "--diff-filter=D", "--ignore-submodules=all", "-z")
+	if err != nil {
+		return err
+	}
+	if gone != "" {
+		if _, err := c.git(gone, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+			return err
+		}
+	}
+	removed := slices.Sorted(slices.Values(fields(gone)))
+	present := slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		_, isGone := slices.BinarySearch(removed, name)
+		return isGone || strings.HasSuffix(name, "/")
+	})
+	if len(present) == 0 {
+		return nil
+	}
+	_, err = c.git(terminated(present), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	return err
+}
+
+// Ignored returns the ignored files that are not spared. A folder that git ignores is one path with a closing slash.
+func (c *Checkout) Ignored() ([]string, error) {
+	_, ignored, err := c.scan("--ignored=matching")
+	return ignored, err
 }
 
 // wipe removes the checkout, with all that was installed in it.

@@ -131,3 +131,19 @@ func TestUpdateKeepsWhatAPersonChanged(t *testing.T) {
 		}
 	}
 }
+
+func TestUpdateWritesAllFilesOrNone(t *testing.T) {
+	r := newRepo(t, "echo old >a; echo old >b; echo 'b filter=broken' >.gitattributes")
+	changes := must(r.Diff(must(r.TreeOf("HEAD")), treeOf(r, map[string]string{"a": "new\n", "b": "new\n", ".gitattributes": "b filter=broken\n"})))
+	shell(t, r.Root, "git config filter.broken.clean cat; git config filter.broken.smudge false; git config filter.broken.required true")
+	if _, err := r.Own().Update(changes, nil); err == nil {
+		t.Fatal("a file that cannot be written is no error")
+	}
+	if got := shell(t, r.Root, "cat a b; git config filter.broken.smudge cat"); got != "old\nold\n" {
+		t.Errorf("after the failure the files hold %q", got)
+	}
+	must(r.Own().Update(changes, nil))
+	if got := shell(t, r.Root, "cat a b; git diff-files; ls -A | wc -l | tr -d ' '"); got != "new\nnew\n4\n" {
+		t.Errorf("after another try: %q", got)
+	}
+}

@@ -54,6 +54,9 @@ func (r *Repo) mergePath(base, ours string, c Change) (merged Entry, clean bool,
 }
 
 func (r *Repo) mergeLines(base, ours, theirs Entry) (merged Entry, clean bool, err error) {
+	if r.IsLarge(base) || r.IsLarge(ours) || r.IsLarge(theirs) {
+		return theirs, false, nil
+	}
 	var texts [3][]byte
 	for i, entry := range []Entry{base, ours, theirs} {
 		if entry.IsFile() && err == nil {

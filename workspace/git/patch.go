@@ -1,10 +1,72 @@
 package git
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 )
+
+// maxPatched bounds, in bytes, the files that one patch compares. Past it, the largest are only named.
+const maxPatched = 4 * LargeFile
+
+// Patch returns the difference between two trees as text, whatever the user's diff settings.
+// A large file is only named, as a binary one is.
+func (r *Repo) Patch(from, to string) (string, error) { return r.patch(from, to, "-M") }
+
+func (r *Repo) patch(from, to string, options ...string) (string, error) {
+	large, err := r.tooLargeToShow(from, to)
+	if err != nil {
+		return "", err
+	}
+	var removals []Change
+	var named strings.Builder
+	for _, c := range large {
+		removals = append(removals, Change{Path: c.Path})
+		before, after := quotePath("a/"+c.Path), quotePath("b/"+c.Path)
+		fmt.Fprintf(&named, "\ndiff --git %s %s\n[too large to show: %d bytes before, %d after, object %s]\nBinary files %[1]s and %[2]s differ",
+			before, after, r.fileSize(c.Old), r.fileSize(c.New), cmp.Or(c.New.ID, "deleted"))
+	}
+	if from, err = r.Edit(from, removals); err != nil {
+		return "", err
+	}
+	if to, err = r.Edit(to, removals); err != nil {
+		return "", err
+	}
+	patch, err := r.Run(slices.Concat([]string{"diff-tree", "-p", "--no-ext-diff", "--no-textconv", "--no-color"}, options, []string{from, to, "--"})...)
+	return strings.TrimPrefix(patch+named.String(), "\n"), err
+}
+
+// quotePath quotes a path that would break a line of a patch.
+func quotePath(name string) string {
+	if quoted := strconv.Quote(name); quoted != `"`+name+`"` {
+		return quoted
+	}
+	return name
+}
+
+// tooLargeToShow returns the changes that a patch leaves out.
+func (r *Repo) tooLargeToShow(from, to string) (large []Change, err error) {
+	changes, err := r.Diff(from, to)
+	if err != nil {
+		return nil, err
+	}
+	sizes := map[string]int64{}
+	for _, c := range changes {
+		sizes[c.Path] = max(r.fileSize(c.Old), r.fileSize(c.New))
+	}
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(sizes[a.Path], sizes[b.Path]) })
+	var total int64
+	for _, c := range changes {
+		if total += sizes[c.Path]; sizes[c.Path] > LargeFile || total > maxPatched {
+			large = append(large, c)
+		}
+	}
+	return large, nil
+}
 
 // Apply returns a tree with a Patch applied to it. No file and no index of the repository changes.
 func (r *Repo) Apply(tree, patch string) (string, error) {
@@ -36,7 +98,11 @@ func (r *Repo) Apply(tree, patch string) (string, error) {
 func (r *Repo) SameEdits(a, b string) bool {
 	var edits [2]strings.Builder
 	for i, commit := range []string{a, b} {
-		patch, err := r.Run("diff-tree", "-p", "-U0", "--root", "--no-commit-id", "--no-renames", "--binary", "--no-ext-diff", "--no-textconv", "--no-color", commit, "--")
+		parent, err := r.TreeOf(commit + "^")
+		if err != nil { // it is the first commit
+			parent, _ = r.writeTree(nil)
+		}
+		patch, err := r.patch(parent, commit+"^{tree}", "-U0", "--no-renames", "--binary")
 		if err != nil {
 			return true
 		}

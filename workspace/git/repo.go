@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -94,7 +95,7 @@ func (r *Repo) Feed(input string, args ...string) (string, error) {
 // Command prepares git to run at the root. It gets a process group of its own, so that
 // neither Ctrl-C nor a kill of Centaur's group stops it while it holds one of git's locks.
 func (r *Repo) Command(args ...string) *exec.Cmd {
-	cmd := exec.Command("git", append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.quotePath=false"}, args...)...)
+	cmd := exec.Command("git", append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.quotePath=false", "-c", "core.bigFileThreshold=" + strconv.Itoa(LargeFile)}, args...)...)
 	cmd.Dir = r.Root
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), namesRepository), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_REPLACE_OBJECTS=1")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"os"
@@ -13,9 +14,10 @@ import (
 
 // treeSettings is what a throw-away .git takes from the person's configuration.
 type treeSettings struct {
-	config      string    // the text of its config file
-	filterFiles []string  // files and folders in the person's .git that filters need, such as keys
-	modified    time.Time // of the config file that these were read from
+	config         string    // the text of its config file
+	filterFiles    []string  // files and folders in the person's .git that filters need, such as keys
+	attributesFile string    // the one that applies to all of the person's repositories
+	modified       time.Time // of the config file that these were read from
 }
 
 // A setting is one key of git's configuration and its value.
@@ -59,8 +61,23 @@ func (r *Repo) settings() (*treeSettings, error) {
 	}
 	names := filterWords(all)
 	read := &treeSettings{config: r.treeConfig(all, names), filterFiles: r.filterFiles(names), modified: info.ModTime()}
+	read.attributesFile = attributesFile(all)
 	r.lastSettings.Store(read)
 	return read, nil
+}
+
+func attributesFile(all []setting) string {
+	home := os.Getenv("HOME")
+	file := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "attributes")
+	for _, s := range all {
+		if s.key == "core.attributesfile" {
+			file = s.value
+		}
+	}
+	if rest, ok := strings.CutPrefix(file, "~/"); ok {
+		return filepath.Join(home, rest)
+	}
+	return file
 }
 
 // filterWords returns the words in the names and commands of filters. A filter keeps its key under one of them:
@@ -95,10 +112,7 @@ func (r *Repo) filterFiles(words []string) (paths []string) {
 
 // treeConfig returns the config file of a throw-away .git. It has only keys that are known to hold no credentials.
 func (r *Repo) treeConfig(all []setting, filterWords []string) string {
-	kept := []setting{{"core.repositoryformatversion", "0"}, {"gc.auto", "0"}, {"maintenance.auto", "false"}, {"commit.gpgSign", "false"}}
-	if r.format != "sha1" {
-		kept = append(kept, setting{"core.repositoryformatversion", "1"}, setting{"extensions.objectFormat", r.format})
-	}
+	kept := append(r.formatSettings(), setting{"gc.auto", "0"}, setting{"maintenance.auto", "false"}, setting{"commit.gpgSign", "false"})
 	for _, s := range all {
 		section, _, _ := strings.Cut(s.key, ".")
 		switch {
@@ -120,8 +134,20 @@ func (r *Repo) treeConfig(all []setting, filterWords []string) string {
 			}
 		}
 	}
+	return formatConfig(kept)
+}
+
+// formatSettings returns the settings without which git cannot read a repository with these objects.
+func (r *Repo) formatSettings() []setting {
+	if r.format == "sha1" {
+		return []setting{{"core.repositoryformatversion", "0"}}
+	}
+	return []setting{{"core.repositoryformatversion", "1"}, {"extensions.objectFormat", r.format}}
+}
+
+func formatConfig(settings []setting) string {
 	var config strings.Builder
-	for _, s := range kept {
+	for _, s := range settings {
 		// A remote or a branch may itself be named by an address.
 		if last := strings.LastIndexByte(s.key, '.'); !strings.Contains(s.key, "://") {
 			section := s.key[:last]

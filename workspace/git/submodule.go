@@ -122,3 +122,117 @@ func (c *Checkout) fillModules() error {
 	}
 	return nil
 }
+
+// ModuleEdits looks into the submodules after a Snapshot that turned the tree before into after. A submodule may have
+// moved to a commit that its remotes have. For all else, it returns the paths that were changed, and after without that.
+// wanted says which files count in a submodule that the person has not checked out, where git cannot tell.
+func (c *Checkout) ModuleEdits(before, after string, wanted func(name string) bool) (tree string, edited []string, err error) {
+	if _, err := c.findModules(before); err != nil {
+		return "", nil, err
+	}
+	var undo []Change
+	for _, m := range c.modules {
+		now, err := c.repo.Lookup(after, m.path)
+		if err != nil {
+			return "", nil, err
+		}
+		if now.Mode != Gitlink || !c.isFolder(m.path) {
+			continue
+		}
+		commit := now.ID
+		if commit != m.commit && (m.Checkout == nil || !m.repo.published(commit)) {
+			commit = m.commit
+			undo = append(undo, Change{Path: m.path, New: Entry{Gitlink, commit}})
+		}
+		inner, err := c.editsIn(m, commit, wanted)
+		if err != nil {
+			return "", nil, err
+		}
+		if len(inner) == 0 && commit != now.ID {
+			inner = []string{m.path}
+		}
+		edited = append(edited, inner...)
+	}
+	tree, err = c.repo.Edit(after, undo)
+	return tree, edited, err
+}
+
+// published reports whether a remote-tracking ref or a tag leads to a commit.
+func (r *Repo) published(commit string) bool {
+	ref, err := r.Run("for-each-ref", "--count=1", "--contains", commit, "refs/remotes", "refs/tags")
+	return err == nil && ref != ""
+}
+
+// editsIn returns the paths at which a submodule differs from one of its commits, as paths of c.
+func (c *Checkout) editsIn(m module, commit string, wanted func(name string) bool) ([]string, error) {
+	if m.Checkout == nil {
+		return slices.DeleteFunc(filesBelow(c.Dir, m.path, -1), func(name string) bool {
+			return strings.Contains(name+"/", "/.git/") || !wanted(name)
+		}), nil
+	}
+	c.filledModules() // for its share of what is spared
+	tree, err := m.repo.TreeOf(commit)
+	if err != nil {
+		return nil, err
+	}
+	if tree != m.tree {
+		if _, err := m.git("", "read-tree", "--reset", tree); err != nil {
+			return nil, err
+		}
+		m.tree = ""
+	}
+	changed, untracked, err := m.scan("--ignore-submodules=all")
+	if err != nil {
+		return nil, err
+	}
+	edited := m.outer(changed)
+	if added := m.outer(untracked); len(added) > 0 { // what tools write there is often ignored only by the outer repository
+		cmd := c.command("check-ignore", "--no-index", "-z", "--stdin")
+		cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
+		out, _ := run(cmd, terminated(added)) // it fails when there is none
+		ignored := slices.Sorted(slices.Values(fields(out)))
+		edited = append(edited, slices.DeleteFunc(added, func(name string) bool { return within(ignored, name) })...)
+	}
+	if _, err := m.findModules(tree); err != nil {
+		return nil, err
+	}
+	for _, nested := range m.modules {
+		if !m.isFolder(nested.path) {
+			continue
+		}
+		inner, err := m.editsIn(nested, nested.commit, func(name string) bool { return wanted(m.path + "/" + name) })
+		if err != nil {
+			return nil, err
+		}
+		edited = append(edited, m.outer(inner)...)
+	}
+	return edited, nil
+}
+
+// ModuleChanges returns the uncommitted paths inside the submodules of a tree that the person has checked out.
+func (r *Repo) ModuleChanges(tree string) (paths []string, err error) {
+	links, err := r.gitlinks(tree)
+	if err != nil {
+		return nil, err
+	}
+	for _, link := range links {
+		inner, err := r.submodule(link.Path)
+		if err != nil {
+			return nil, err
+		}
+		if inner == nil {
+			continue
+		}
+		own, err := inner.Own().Uncommitted()
+		if err != nil {
+			return nil, err
+		}
+		head, _ := inner.TreeOf("HEAD") // without one, it has no submodules
+		nested, err := inner.ModuleChanges(head)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, module{path: link.Path}.outer(append(own, nested...))...)
+	}
+	return paths, nil
+}

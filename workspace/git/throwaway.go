@@ -12,11 +12,12 @@ import (
 type Head struct {
 	Branch    string // "" for a detached HEAD
 	Commit    string
-	NoHistory bool // no other ref may lead to earlier commits
+	NoHistory bool   // no other ref may lead to earlier commits
+	Refs      string // from RefsWithin, in the place of the repository's own
 }
 
 // ResetGit gives the checkout, and each submodule in it, a fresh throw-away .git that reads the person's
-// objects and has a copy of their refs. It is for the tools that run there: the engine never runs git on it.
+// objects and has a copy of their refs. It is for the tools that run there: the engine takes no file from it.
 func (c *Checkout) ResetGit(head Head) error {
 	settings, err := c.repo.settings()
 	if err != nil {
@@ -24,7 +25,7 @@ func (c *Checkout) ResetGit(head Head) error {
 	}
 	files := map[string]string{}
 	if !head.NoHistory {
-		if files, err = c.repo.refFiles(Heads + head.Branch); err != nil {
+		if files, err = c.repo.refFiles(head); err != nil {
 			return err
 		}
 	}
@@ -48,7 +49,9 @@ func (c *Checkout) ResetGit(head Head) error {
 			return err
 		}
 	}
-	c.refs = files["packed-refs"]
+	if err := os.WriteFile(c.refsFile(), []byte(files["packed-refs"]), 0o600); err != nil {
+		return err
+	}
 	for _, module := range c.filledModules() {
 		if err := module.ResetGit(Head{Commit: module.commit}); err != nil {
 			return err
@@ -59,18 +62,33 @@ func (c *Checkout) ResetGit(head Head) error {
 
 func (c *Checkout) gitDir() string { return filepath.Join(c.Dir, ".git") }
 
-// refFiles returns the files of a .git that has the person's branches, remote-tracking refs, tags and notes, but for one ref.
-func (r *Repo) refFiles(except string) (map[string]string, error) {
-	out, err := r.Run("for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags", "refs/notes")
-	if err != nil {
-		return nil, err
+// refsFile lists the refs that ResetGit gave the throw-away repository.
+func (c *Checkout) refsFile() string { return filepath.Join(c.home, "refs") }
+
+// RefsWithin returns the branches, remote-tracking refs and tags that name a commit in the history of head,
+// for the Head of a checkout in another repository that has only this history.
+func (r *Repo) RefsWithin(head string) (string, error) {
+	return r.Run(append([]string{"for-each-ref", "--merged", head, "--format=%(if)%(*objectname)%(then)%(*objectname)%(else)%(objectname)%(end) %(refname) %(symref)"}, copiedRefs...)...)
+}
+
+// copiedRefs are the kinds of ref that a throw-away repository gets.
+var copiedRefs = []string{"refs/heads", "refs/remotes", "refs/tags", "refs/notes"}
+
+// refFiles returns the files of a .git that has the person's branches, remote-tracking refs, tags and notes, but for the branch of head.
+func (r *Repo) refFiles(head Head) (map[string]string, error) {
+	out, except := head.Refs, Heads+head.Branch
+	if out == "" {
+		var err error
+		if out, err = r.Run(append([]string{"for-each-ref", "--format=%(objectname) %(refname) %(symref)"}, copiedRefs...)...); err != nil {
+			return nil, err
+		}
 	}
 	files := map[string]string{}
 	var packed strings.Builder
 	for line := range strings.Lines(out) {
 		id, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		switch ref, target, _ := strings.Cut(rest, " "); {
-		case ref == except:
+		case ref == except || !filepath.IsLocal(ref):
 		case target != "":
 			files[ref] = "ref: " + target + "\n"
 		default:

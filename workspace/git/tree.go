@@ -241,9 +241,3 @@ func (r *Repo) writeTree(files []File) (string, error) {
 	}
 	return id, err
 }
-
-// Patch returns the difference between two trees as text, whatever the user's diff settings.
-// With paths, it covers only those.
-func (r *Repo) Patch(from, to string, paths ...string) (string, error) {
-	return r.Run(append([]string{"diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", "--no-color", from, to, "--"}, paths...)...)
-}

@@ -1,7 +1,7 @@
 package git
 
 import (
-	"bytes"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -30,8 +30,7 @@ func (w *Worktree) git(input string, args ...string) (string, error) {
 
 // Uncommitted returns the staged, unstaged and untracked paths at or below the given ones, or anywhere.
 func (w *Worktree) Uncommitted(below ...string) ([]string, error) {
-	out, err := w.git("", append([]string{"--no-optional-locks", "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty", "--"}, below...)...)
-	paths := fields(out)
+	paths, err := w.repo.status(w.git, w.Dir, append([]string{"--no-optional-locks", "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty", "--"}, below...)...)
 	for i, line := range paths {
 		paths[i] = strings.TrimSuffix(line[3:], "/")
 	}
@@ -108,15 +107,27 @@ func (w *Worktree) holds(name string, entry Entry) bool {
 	case !entry.Exists():
 		return false
 	}
-	want, err := w.repo.Read(entry.ID)
-	if target, notLink := os.Readlink(full); notLink == nil {
-		return entry.Mode == Symlink && target == string(want)
+	if target, err := os.Readlink(full); err == nil {
+		if entry.Mode != Symlink {
+			return false
+		}
+		want, err := w.repo.Read(entry.ID)
+		return err == nil && target == string(want)
 	}
-	if have, unread := os.ReadFile(full); err == nil && unread == nil && bytes.Equal(have, want) {
+	raw := w.repo.rawEntry(full).ID
+	if raw == entry.ID {
 		return true
 	}
-	id, err := w.git("", "hash-object", "--", name) // through filters and line-end conversion
-	return err == nil && id == entry.ID
+	if id, err := w.git("", "hash-object", "--", name); err == nil && id == entry.ID { // through filters and line-end conversion
+		return true
+	}
+	if !w.repo.mayConvert(w.Dir, name) {
+		return false
+	}
+	checkedOut := w.repo.blobHash(info.Size())
+	cmd := w.repo.Command("cat-file", "--filters", "--path="+name, entry.ID)
+	cmd.Dir = w.Dir
+	return stream(cmd, checkedOut) == nil && hex.EncodeToString(checkedOut.Sum(nil)) == raw
 }
 
 // Update brings each changed path up to date, in a way that can be repeated: old content is replaced,
@@ -148,7 +159,7 @@ func (w *Worktree) Update(changes, indexOnly []Change) (kept []string, err error
 	if err := w.stage(slices.Concat(changes, indexOnly)); err != nil || write == nil {
 		return kept, err
 	}
-	return kept, w.writeIndex(terminated(write), "checkout-index", "-f", "-u", "-z", "--stdin")
+	return kept, replaceFiles(w.git, w.Dir, nil, write)
 }
 
 func (w *Worktree) stage(changes []Change) error {
@@ -190,15 +201,7 @@ func (w *Worktree) Store(paths []string) (changes []Change, err error) {
 }
 
 // Staged returns what the index holds for those of paths that it has.
-func (w *Worktree) Staged(paths []string) (changes []Change, err error) {
-	out, err := w.git("", append([]string{"ls-files", "--stage", "-z", "--"}, paths...)...)
-	for _, line := range fields(out) {
-		entry, name, _ := strings.Cut(line, "\t")
-		parts := strings.Fields(entry)
-		changes = append(changes, Change{Path: name, New: Entry{parts[0], parts[1]}})
-	}
-	return changes, err
-}
+func (w *Worktree) Staged(paths []string) ([]Change, error) { return stagedEntries(w.git, paths) }
 
 // Ignored returns those of paths that git ignores and does not track.
 func (w *Worktree) Ignored(paths ...string) []string {
