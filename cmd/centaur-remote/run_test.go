@@ -239,3 +239,16 @@ func TestACallThatEndsDuringALongOutageIsNotMadeAgain(t *testing.T) {
 	c.expect("cat agent/calls", "worker T1 1")
 	c.expect(parcelsLeft, "0")
 }
+
+func TestAWorkerHasTheBranchesAndReportsStrayWork(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.project("p", 1, quick)
+	c.sh("git -C p tag -a v1 -m v1 && git -C p branch earlier")
+	c.write("agent/worker-T1-1", `echo stashed >T1.txt; git stash -qu; finish`)
+	c.write("agent/worker-T1-2", `git rev-parse v1 earlier && echo T1 >T1.txt; finish`)
+	c.worker("one", 1)
+	c.run("--remote").exits(0, "T1.txt was left in stash@{0}")
+	c.expect("git -C p show $(git -C p for-each-ref --format='%(refname)' refs/centaur/strays/):T1.txt", "stashed")
+	c.expect(landedTasks, "T1")
+}
