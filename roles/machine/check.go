@@ -9,14 +9,14 @@ import (
 	"centaur/workspace/proc"
 )
 
-// A series is the checks that have run in a seat, one after another, on one task's tree.
+// A series is the checks that have run in a seat, one after another, on one task's tree and base.
 // Each may use what those before it have built, as it would on a fresh clone.
 type series struct {
-	task, tree string
-	ran        []workspace.Check
-	failed     bool      // the last of them did not pass
-	before     inventory // what was there before the last, unless that was the first
-	running    bool      // a check began and did not end in order, so the seat's state is unknown
+	task, head, tree string
+	ran              []workspace.Check
+	failed           bool      // the last of them did not pass
+	before           inventory // what was there before the last, unless that was the first
+	running          bool      // a check began and did not end in order, so the seat's state is unknown
 }
 
 func (r *series) finish(check workspace.Check, passed bool) {
@@ -39,7 +39,7 @@ func (m *Local) prepareCheck(ctx context.Context, s *seat, c Check) (cmd proc.Cm
 	if cmd, err = m.prepare(s, c.Place); err != nil {
 		return cmd, nil, err
 	}
-	continues := !s.series.running && s.series.task == c.Task && s.series.tree == c.Tree && !m.needsSetup(s, c.Place)
+	continues := !s.series.running && s.series.task == c.Task && s.series.head == c.Head && s.series.tree == c.Tree && !m.needsSetup(s, c.Place)
 	s.series.running = true
 	if continues {
 		if continues, err = s.continueSeries(c); err != nil {
@@ -47,7 +47,7 @@ func (m *Local) prepareCheck(ctx context.Context, s *seat, c Check) (cmd proc.Cm
 		}
 	}
 	if !continues {
-		s.series = series{task: c.Task, tree: c.Tree, running: true}
+		s.series = series{task: c.Task, head: c.Head, tree: c.Tree, running: true}
 		if failed, err = m.clean(ctx, s, c.Place, cmd); err != nil {
 			return cmd, nil, err
 		}

@@ -26,6 +26,9 @@ func (b *Borrowed) backUp() error {
 			entries, _ := os.ReadDir(b.path(name))
 			for _, entry := range entries {
 				tops = append(tops, filepath.Join(name, entry.Name()))
+				if entry.IsDir() { // it may be empty
+					_ = os.MkdirAll(b.backup(filepath.Join(name, entry.Name())), 0o700)
+				}
 			}
 		}
 		for _, top := range tops {
@@ -52,6 +55,14 @@ func (b *Borrowed) Undelete() error {
 		return err
 	}
 	defer root.Close()
+	for _, name := range b.Exempt {
+		entries, _ := os.ReadDir(b.backup(name)) // most are files
+		for _, entry := range entries {
+			if entry.IsDir() {
+				_ = root.MkdirAll(filepath.Join(name, entry.Name()), 0o777) // the step may have put a file there
+			}
+		}
+	}
 	for _, name := range gone {
 		if _, err := root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
 			continue
