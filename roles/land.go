@@ -139,11 +139,7 @@ func (r *run) commit(tip string, layers []layer) error {
 		if err != nil {
 			return err
 		}
-		message, err := r.message(l, pointer)
-		if err != nil {
-			return err
-		}
-		if landing.New, err = r.repo.Commit(r.author, l.after, landing.New, message); err != nil {
+		if landing.New, err = r.repo.Commit(r.author, l.after, landing.New, r.message(l, pointer)); err != nil {
 			return err
 		}
 		landing.Commits = append(landing.Commits, workspace.Commit{Task: l.id, Commit: landing.New, Issue: l.task.Issue, File: file.ID})

@@ -5,16 +5,12 @@ import (
 	"strings"
 
 	"centaur/contract"
-	"centaur/workspace"
 	"centaur/workspace/secret"
 )
 
 // message returns that of a task's commit. pointer names the last event before it.
-func (r *run) message(l layer, pointer string) (string, error) {
-	approved, err := r.testsApproved(l.p)
-	if err != nil {
-		return "", err
-	}
+func (r *run) message(l layer, pointer string) string {
+	approved := len(l.p.Waived) > len(l.task.RewritesTests) // the rest are files to which the test guard objected
 	claim := contract.Claim{
 		Task: l.id, Execution: l.p.Execution, Pointer: pointer, Workspace: r.repo.Prefix,
 		Contract: l.writtenTask().Rules(), Granted: l.p.Granted, TestsApproved: approved,
@@ -28,7 +24,7 @@ func (r *run) message(l layer, pointer string) (string, error) {
 	// The words are masked before they are wrapped, which could break a secret in two.
 	subject, body := secret.Mask(cmp.Or(l.p.Subject, l.task.Title)), secret.Mask(strings.Join(paragraphs, "\n\n"))
 	claim.Contract = secret.Mask(claim.Contract)
-	return claim.Message(subject, body), nil
+	return claim.Message(subject, body)
 }
 
 // writtenTask returns the task without the paths that a person has granted.
@@ -38,23 +34,4 @@ func (j job) writtenTask() contract.Task {
 	}
 	task, _ := contract.Parse(j.file, j.source)
 	return task
-}
-
-// testsApproved reports whether a person has overruled the test guard for a task's present diff.
-func (e *Engine) testsApproved(p workspace.Progress) (bool, error) {
-	var asked *workspace.Question
-	for line, err := range e.W.LinesAbout(p.ID, p.Offset) {
-		if err != nil {
-			return false, err
-		}
-		event, _ := line.Event()
-		if event.Progress == nil {
-			continue
-		}
-		if event.Kind == "approved" && asked != nil && asked.Kind == workspace.AskGuard && event.Progress.Tree == p.Tree {
-			return true, nil
-		}
-		asked = event.Progress.Question
-	}
-	return false, nil
 }
