@@ -15,6 +15,9 @@ import (
 // TaskTrailer names the task that a commit lands. The commit's other trailers follow it.
 const TaskTrailer = "Centaur-Task"
 
+// PlanSubject is the subject of the commit in which Centaur keeps its changes to the plan and the notes.
+const PlanSubject = "Update the plan"
+
 // EvidenceTrailer holds EXECUTION/SEQ/HASH: the task's run, and the last event before its commit.
 const EvidenceTrailer = "Centaur-Evidence"
 

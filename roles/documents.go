@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	planSubject = "Update the plan\n"
+	planSubject = contract.PlanSubject + "\n"
 	planMessage = planSubject + "\nThe plan's marks, and what Centaur has written in the plan and the notes.\n"
 
 	notAllCommitted = "the plan and the notes are not all committed"

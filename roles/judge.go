@@ -22,10 +22,10 @@ func WithJudge(w workspace.Workspace, announce func(workspace.Check), use func(j
 		return err
 	}
 	defer m.Close()
-	return use(judge.Judge{Repo: repo, Workspace: w, Runner: func(parent string, config workspace.Config) contract.Runner {
+	return use(judge.Judge{Repo: repo, Workspace: w, Runner: func(parent, planBase string, config workspace.Config) contract.Runner {
 		return func(ctx context.Context, _ contract.Stage, tree string, check workspace.Check) (contract.Result, error) {
 			announce(check)
-			return m.Check(ctx, machine.Check{Place: machine.Place{Branch: repo.Branch(), Head: parent, Tree: tree, Config: config}, Check: check})
+			return m.Check(ctx, machine.Check{Place: machine.Place{Branch: repo.Branch(), Head: parent, Tree: tree, PlanBase: planBase, Config: config}, Check: check})
 		}
 	}})
 }

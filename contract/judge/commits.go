@@ -90,6 +90,7 @@ func (r Judge) openRange(span string) (g *rangeJudge, err error) {
 	if g.base, err = r.forkPoint(cmp.Or(from, "HEAD"), g.tip); err != nil {
 		return nil, err
 	}
+	g.planBase = g.base
 	written, err := r.taskFile(g.base, workspace.TaskFile)
 	if written.task.ID == "" && !written.stamped {
 		g.unnamed = written

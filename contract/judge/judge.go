@@ -21,10 +21,12 @@ import (
 type Judge struct {
 	Repo      *git.Repo
 	Workspace workspace.Workspace
-	// Runner returns what runs the checks of a change that is made on a commit.
-	Runner func(parent string, config workspace.Config) contract.Runner
+	// Runner returns what runs the checks of a change that is made on the commit parent.
+	// In a range, planBase is where that began: the commits after it may be anybody's.
+	Runner func(parent, planBase string, config workspace.Config) contract.Runner
 
-	plans map[string]*plan.Plan // by place, during one call of Work or Range
+	planBase string
+	plans    map[string]*plan.Plan // by place, during one call of Work or Range
 }
 
 // An Outcome is what a judgement comes to.

@@ -11,7 +11,6 @@
 package machine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,14 +35,12 @@ type Place struct {
 	Head     string           `json:"head"` // the commit that git shows the files against
 	Tree     string           `json:"tree"`
 	NoTags   bool             `json:"no_tags,omitempty"`   // history must stay out of sight
-	PlanBase string           `json:"plan_base,omitempty"` // the commit at which the plan began, if that is not Head
 	Refs     string           `json:"refs,omitempty"`      // on another machine, the person's refs, from git.RefsWithin
+	PlanBase string           `json:"plan_base,omitempty"` // the person's own commit; by default the last below Head that Centaur has not made
 	Config   workspace.Config `json:"config"`
 
 	OnSetup func(command string) `json:"-"` // is told of each setup command as it starts
 }
-
-func (p Place) planBase() string { return cmp.Or(p.PlanBase, p.Head) }
 
 // A Call asks an agent to play a role in a place.
 type Call struct {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,31 +17,48 @@ import (
 // are its registries as the person has set them, with the hosts that those send downloads to.
 type probe struct {
 	program, script string
-	prints          bool // it prints its registries, and fetches nothing
+	prints          bool   // it prints its registries, and fetches nothing
+	files           string // the names of a project's files that show that it uses the program
 }
 
 var probes = []probe{
-	{program: "go", script: `GOMODCACHE="$PWD/mod" GOFLAGS=-modcacherw go mod download golang.org/x/text@latest`},
-	{program: "npm", script: `npm pack --ignore-scripts --fetch-retries=0 --no-update-notifier is-number`},
-	{program: "yarn", script: `yarn config get registry; yarn config get npmRegistryServer`, prints: true},
-	{program: "python3", script: `PIP_FIND_LINKS= python3 -m pip download --no-deps --only-binary :all: --retries 0 --disable-pip-version-check six`},
-	{program: "uv", script: `uv pip install --no-deps --only-binary :all: --no-python-downloads --target . six`},
-	{program: "cargo", script: `printf '[package]\nname="p"\nversion="0.0.0"\n[lib]\npath="p.rs"\n[dependencies]\nitoa="1"\n[workspace]\n' >Cargo.toml; CARGO_NET_RETRY=0 cargo fetch`},
-	{program: "mvn", script: `mvn --batch-mode org.apache.maven.plugins:maven-clean-plugin:0:clean`}, // there is no version 0, so it asks every repository
-	{program: "gem", script: `gem sources --list`, prints: true},
-	{program: "dotnet", script: `dotnet nuget list source --format short`, prints: true},
+	{program: "go", files: "go.mod", script: `GOMODCACHE="$PWD/mod" GOFLAGS=-modcacherw go mod download golang.org/x/text@latest`},
+	{program: "npm", files: "package.json", script: `npm pack --ignore-scripts --fetch-retries=0 --no-update-notifier is-number`},
+	{program: "pnpm", files: "pnpm-lock.yaml", script: `pnpm config get registry`, prints: true},
+	{program: "yarn", files: "yarn.lock", script: `yarn config get registry; yarn config get npmRegistryServer`, prints: true},
+	{program: "python3", files: "pyproject.toml setup.py requirements*.txt .pre-commit-config.yaml", script: `PIP_FIND_LINKS= python3 -m pip download --no-deps --only-binary :all: --retries 0 --disable-pip-version-check six`},
+	{program: "uv", files: "uv.lock", script: `uv pip install --no-deps --only-binary :all: --no-python-downloads --target . six`},
+	{program: "cargo", files: "Cargo.toml", script: `printf '[package]\nname="p"\nversion="0.0.0"\n[lib]\npath="p.rs"\n[dependencies]\nitoa="1"\n[workspace]\n' >Cargo.toml; CARGO_NET_RETRY=0 cargo fetch`},
+	{program: "mvn", files: "pom.xml", script: `mvn --batch-mode org.apache.maven.plugins:maven-clean-plugin:0:clean`}, // there is no version 0, so it asks every repository
+	{program: "gem", files: "Gemfile", script: `gem sources --list`, prints: true},
+	{program: "dotnet", files: "*.csproj", script: `dotnet nuget list source --format short`, prints: true},
 }
 
 const probeTimeout = 30 * time.Second
 
-// FindRegistries runs the probes of the installed package managers side by side under a policy,
-// in folders below dir, and calls found with each host that they reach.
-func FindRegistries(ctx context.Context, cmd proc.Cmd, dir string, found func(host string)) {
-	var running sync.WaitGroup
+// Probes ask package managers for their registries.
+type Probes []probe
+
+// ProbesFor returns the probes of the installed package managers: those that a project with some files uses, and the others.
+func ProbesFor(files []string) (used, others Probes) {
 	for _, p := range probes {
-		if _, err := exec.LookPath(p.program); err == nil {
-			running.Go(func() { p.run(ctx, cmd, dir, found) })
+		if _, err := exec.LookPath(p.program); err != nil {
+			continue
 		}
+		if slices.ContainsFunc(files, func(name string) bool { return matchesName(p.files, name) }) {
+			used = append(used, p)
+		} else {
+			others = append(others, p)
+		}
+	}
+	return used, others
+}
+
+// Run runs the probes side by side under a command's policy, in folders below dir, and calls found with each host that they reach.
+func (ps Probes) Run(ctx context.Context, cmd proc.Cmd, dir string, found func(host string)) {
+	var running sync.WaitGroup
+	for _, p := range ps {
+		running.Go(func() { p.run(ctx, cmd, dir, found) })
 	}
 	running.Wait()
 }

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,7 +17,9 @@ type Editable struct {
 }
 
 // mapping matches a module and its path in the import hooks that setuptools, Hatch and PDM write.
-var mapping = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`['"]([\w.]+)['"][:,] *['"](/[^'"]+)['"]`) })
+var mapping = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`['"]([\w.]+)['"][:,] *(?:'(/[^']+)'|"(/[^"]+)")`)
+})
 
 // Editables returns the editable installs from the repository at root, in the Pythons of some folders of programs.
 func Editables(root string, programDirs []string) (found []Editable) {
@@ -44,34 +47,68 @@ func Editables(root string, programDirs []string) (found []Editable) {
 	return found
 }
 
+// editablesIn reads a path file or an import hook.
 func editablesIn(file, root string) (found []Editable) {
-	data, _ := os.ReadFile(file)
-	add := func(path, module string) {
-		path, err := filepath.EvalSymlinks(path)
-		if err != nil || strings.Contains(path+"/", "-packages/") {
-			return
-		}
-		if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
-			found = append(found, Editable{rel, module})
-		}
-	}
+	places := placesInHook
 	if strings.HasSuffix(file, ".pth") {
-		for line := range strings.Lines(string(data)) {
-			if line = strings.TrimSpace(line); filepath.IsAbs(line) {
-				add(line, "")
-			} else if strings.HasPrefix(line, "..") {
-				add(filepath.Join(filepath.Dir(file), line), "")
-			}
-		}
-		return found
+		places = placesInPathFile
 	}
-	for _, match := range mapping().FindAllStringSubmatch(string(data), -1) {
-		module, path := strings.ReplaceAll(match[1], ".", "/"), strings.TrimSuffix(strings.TrimSuffix(match[2], "/__init__.py"), ".py")
-		if folder, sameName := strings.CutSuffix(path, "/"+module); sameName {
-			add(folder, "")
-		} else {
-			add(path, module)
+	for _, place := range places(file) {
+		path, err := filepath.EvalSymlinks(place.Path)
+		if err != nil || strings.Contains(path+"/", "-packages/") {
+			continue
+		}
+		if place.Path, err = filepath.Rel(root, path); err == nil && filepath.IsLocal(place.Path) && !slices.Contains(found, place) {
+			found = append(found, place)
 		}
 	}
 	return found
+}
+
+// placesInPathFile returns the folders that a .pth file names, by their absolute paths.
+func placesInPathFile(file string) (places []Editable) {
+	for line := range strings.Lines(readText(file)) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "..") {
+			line = filepath.Join(filepath.Dir(file), line)
+		}
+		switch {
+		case !filepath.IsAbs(line):
+		case strings.HasPrefix(filepath.Base(line), "__editable__."):
+			places = append(places, placesOfLinks(line)...)
+		default:
+			places = append(places, Editable{Path: line})
+		}
+	}
+	return places
+}
+
+// placesOfLinks returns where the folder of links leads that setuptools makes in its strict mode. Git ignores that folder.
+func placesOfLinks(dir string) (places []Editable) {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
+		target, err := os.Readlink(filepath.Join(dir, name))
+		if err != nil {
+			return nil
+		}
+		module, rest, _ := strings.Cut(name, "/")
+		places = append(places, placeOf(module, strings.TrimSuffix(target, "/"+rest)))
+		return nil
+	})
+	return places
+}
+
+// placesInHook returns the places of the modules that an import hook maps, by their absolute paths.
+func placesInHook(file string) (places []Editable) {
+	for _, match := range mapping().FindAllStringSubmatch(readText(file), -1) {
+		path := strings.TrimSuffix(strings.TrimSuffix(match[2]+match[3], "/__init__.py"), ".py")
+		places = append(places, placeOf(strings.ReplaceAll(match[1], ".", "/"), path))
+	}
+	return places
+}
+
+// placeOf returns the folder in which a module lies or, if it has another name there, the module itself.
+func placeOf(module, path string) Editable {
+	if folder, sameName := strings.CutSuffix(path, "/"+module); sameName {
+		return Editable{Path: folder}
+	}
+	return Editable{path, module}
 }

@@ -4,16 +4,12 @@ package tools
 
 import (
 	"cmp"
-	"net/url"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"centaur/workspace/secret"
 )
 
 // Settings are what package managers' own files and variables say.
@@ -27,7 +23,7 @@ type Settings struct {
 const (
 	homeFiles = `.npmrc .yarnrc .yarnrc.yml .bunfig.toml .pip/pip.conf .cargo/config.toml .cargo/config .cargo/credentials.toml .cargo/credentials
 		.m2/settings.xml .gradle/gradle.properties .gradle/init.gradle .bundle/config .gemrc .nuget/NuGet/NuGet.Config .composer/auth.json .condarc`
-	configFiles  = `pip/pip.conf uv/uv.toml pypoetry/config.toml pypoetry/auth.toml pnpm/rc go/env composer/auth.json`
+	configFiles  = `pip/pip.conf uv/uv.toml pypoetry/config.toml pypoetry/auth.toml pnpm/rc pnpm/config.yaml go/env composer/auth.json`
 	projectFiles = `.npmrc .yarnrc .yarnrc.yml bunfig.toml pip.conf uv.toml .cargo/config.toml .mvn/settings.xml nuget.config NuGet.Config`
 )
 
@@ -37,11 +33,10 @@ var registryVariables = sync.OnceValue(func() *regexp.Regexp {
 })
 
 var (
-	urlInText   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://[^\s"'<>,|)\]]+`) })
 	variableUse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{?(?:env\.)?([A-Za-z_]\w*)`) })
-	// assignment matches name=value, name: value and <name>value.
-	assignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)([\w.-]+)["']?[ \t]*(?:=|:[ \t]|":|>)[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s<]*))`)
+	// otherAddress matches a setting whose URL is no registry's: a proxy, through which any host could be reached, or an XML schema.
+	otherAddress = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:(?:\b|_|https?)proxy["']?[ \t]*[=: ][ \t]*(?:value=)?["']?|init[.-]author[.-]url *= *)\S+|(?:xmlns[\w:]*|schemaLocation) *= *"[^"]*"`)
 	})
 )
 
@@ -56,7 +51,7 @@ func ReadSettings(projectDirs ...string) (s Settings) {
 	}
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); registryVariables().MatchString(name) {
-			s.Hosts = append(s.Hosts, hostsIn(value)...)
+			s.Hosts = append(s.Hosts, hostsIn(otherAddress().ReplaceAllString(entry, ""))...)
 			if name = strings.ToUpper(name); strings.HasSuffix(name, "_USERCONFIG") || strings.HasSuffix(name, "_CONFIG_FILE") {
 				files = append(files, value)
 			}
@@ -64,9 +59,7 @@ func ReadSettings(projectDirs ...string) (s Settings) {
 	}
 	slices.Sort(files)
 	for _, file := range slices.Compact(files) {
-		if data, err := os.ReadFile(file); err == nil {
-			s.add(string(data))
-		}
+		s.add(readText(file))
 	}
 	return s
 }
@@ -81,73 +74,12 @@ func in(dir, names string) (files []string) {
 	return files
 }
 
-func (s *Settings) add(text string) {
-	s.Secrets = append(s.Secrets, SecretsIn(text)...)
-	for line := range strings.Lines(text) {
-		if trimmed := strings.TrimSpace(line); trimmed == "" || strings.ContainsRune("#;", rune(trimmed[0])) || strings.Contains(line, "xmlns") || strings.Contains(line, ".xsd") {
-			continue
-		}
-		if !strings.Contains(strings.ToLower(line), "proxy=") || strings.HasPrefix(line, "GOPROXY=") {
-			s.Hosts = append(s.Hosts, hostsIn(line)...)
-		}
-		for _, match := range variableUse().FindAllStringSubmatch(line, -1) {
-			s.Variables = append(s.Variables, match[1])
-		}
+// add reads one file of settings, in whatever format.
+func (s *Settings) add(content string) {
+	s.Secrets = append(s.Secrets, SecretsIn(content)...)
+	content = withoutComments(content)
+	s.Hosts = append(s.Hosts, hostsIn(otherAddress().ReplaceAllString(content, ""))...)
+	for _, match := range variableUse().FindAllStringSubmatch(content, -1) {
+		s.Variables = append(s.Variables, match[1])
 	}
-}
-
-// SecretsIn returns the secrets in a file of settings, such as .env or .npmrc, or in a private key.
-func SecretsIn(text string) (secrets []string) {
-	for _, match := range assignment().FindAllStringSubmatch(text, -1) {
-		if value := match[2] + match[3] + match[4]; !strings.HasPrefix(value, "$") {
-			secrets = append(secrets, secret.In(match[1], value)...)
-		}
-	}
-	if !strings.Contains(text, "PRIVATE KEY-----") {
-		return secrets
-	}
-	const keyLine = 60 // shorter ones are its frame, or its end
-	for _, line := range strings.Fields(text) {
-		if len(line) >= keyLine {
-			secrets = append(secrets, line)
-		}
-	}
-	return secrets
-}
-
-func hostsIn(text string) (hosts []string) {
-	for _, address := range urlInText().FindAllString(text, -1) {
-		if u, err := url.Parse(address); err == nil && u.Hostname() != "" && !strings.Contains(u.Hostname(), "*") {
-			hosts = append(hosts, strings.ToLower(u.Hostname()))
-		}
-	}
-	return hosts
-}
-
-// sources say which lines of a lockfile or a manifest name where dependencies come from. Other lines name home pages and sponsors.
-var sources = []struct{ files, lines string }{
-	{"package-lock.json npm-shrinkwrap.json yarn.lock", `resolved"?:? .*`},
-	{"pnpm-lock.yaml", `tarball: .*`},
-	{"bun.lock deno.lock Pipfile.lock uv.lock poetry.lock pdm.lock", `(?:registry|url|git)"? *[=:] .*|", "https?://.*`},
-	{"requirements*.txt", `(?m)^(?:-|[\w.\[\],-]+ *@ ).*`},
-	{"pyproject.toml", `(?m)^(?:url|index-url|extra-index-url) *=.*`},
-	{"Cargo.lock", `source = "(?:sparse|git)\+.*`},
-	{"Gemfile.lock", `remote: .*`},
-	{"pom.xml", `(?s)<(?:repositories|pluginRepositories)>.*?</(?:repositories|pluginRepositories)>`},
-	{"*.gradle *.gradle.kts", `maven *[{(][^}]*`},
-	{"gradle-wrapper.properties maven-wrapper.properties", `Url=.*`},
-	{".npmrc .yarnrc .yarnrc.yml", `(?i)registry\w* *[=: ].*`},
-}
-
-// HostsOf returns the hosts from which a project's file says that dependencies come. read is called only for such a file.
-func HostsOf(name string, read func() []byte) []string {
-	for _, source := range sources {
-		for pattern := range strings.FieldsSeq(source.files) {
-			if matched, _ := path.Match(pattern, path.Base(name)); matched {
-				lines := regexp.MustCompile(source.lines).FindAllString(string(read()), -1)
-				return hostsIn(strings.ReplaceAll(strings.Join(lines, "\n"), `\:`, ":")) // as Java's properties spell it
-			}
-		}
-	}
-	return nil
 }
