@@ -18,7 +18,7 @@ type Editable struct {
 
 // mapping matches a module and its path in the import hooks that setuptools, Hatch and PDM write.
 var mapping = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`['"]([\w.]+)['"][:,] *(?:'(/[^']+)'|"(/[^"]+)")`)
+	return regexp.MustCompile(`['"](\w[\w.]*)['"][:,] *(?:'(/[^']+)'|"(/[^"]+)")`)
 })
 
 // Editables returns the editable installs from the repository at root, in the Pythons of some folders of programs.

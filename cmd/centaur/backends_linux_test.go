@@ -1,0 +1,59 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"centaur/workspace/sandbox"
+)
+
+// forbidNamespaces is set for a test process that is to forbid further user namespaces inside its own.
+const forbidNamespaces = "CENTAUR_TEST_FORBID_NAMESPACES"
+
+// onEachBackend runs a test with each of the sandbox's back ends that this machine has.
+func onEachBackend(t *testing.T, test func(*testing.T)) {
+	if os.Getenv(forbidNamespaces) != "" {
+		if err := os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, backend := range []string{"namespaces", "Landlock"} {
+		t.Run(backend, func(t *testing.T) {
+			switch sandbox.Machine().Name {
+			case backend:
+				test(t)
+			case "namespaces":
+				rerunWithoutNamespaces(t)
+			default:
+				t.Skip("this machine lacks that back end")
+			}
+		})
+	}
+}
+
+// rerunWithoutNamespaces runs the current test in another process, which is root in a user namespace of its own.
+func rerunWithoutNamespaces(t *testing.T) {
+	pattern := "^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$"
+	if parts := strings.SplitN(flag.Lookup("test.run").Value.String(), "/", 3); len(parts) == 3 {
+		pattern += "/" + parts[2]
+	}
+	cmd := exec.Command(os.Args[0], "-test.v", "-test.run="+pattern)
+	cmd.Env = append(os.Environ(), forbidNamespaces+"=1")
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}
+	output, err := cmd.CombinedOutput()
+	t.Logf("%s", output)
+	switch {
+	case err != nil:
+		t.Fatal(err)
+	case !strings.Contains(string(output), "--- PASS: "+t.Name()+" "):
+		t.SkipNow()
+	}
+}
