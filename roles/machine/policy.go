@@ -77,6 +77,7 @@ func (m *Local) forCheck(cmd proc.Cmd, at Place, command string) proc.Cmd {
 	cmd = m.complete(cmd, at.Config, kind)
 	if cmd.Sandbox != nil {
 		cmd.Sandbox.Caches.AddOnly = !slices.Contains(at.Config.Setup, command)
+		cmd.Sandbox.Caches.Fresh = slices.Index(at.Config.Setup, command) == 0 // or what a rejected attempt has installed would stay
 		cmd.Sandbox.AllowHost = m.allowHost(at, isProjectCommand(at.Config, command))
 	}
 	return cmd

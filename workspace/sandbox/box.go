@@ -151,10 +151,11 @@ func (b *Box) openCaches(set *ruleSet) {
 			b.env = c.redirectTo(folderFor(caches.Shared, path), b.env)
 		}
 	}
+	if b.backend.layers {
+		b.env = withoutHardLinks(b.env, b.folders, b.dir, b.policy.Tree)
+	}
 	for _, path := range b.policy.Layer {
-		if path = resolve(path); canLayer(path) {
-			set.add(rule{path: path, access: layered, layer: layer{folderFor(caches.Own, path), caches.AddOnly}})
-		}
+		b.openLayer(set, path, canLayer(resolve(path)))
 	}
 }
 

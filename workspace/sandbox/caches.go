@@ -44,7 +44,8 @@ func toolCaches(env environment, f folders) []cache {
 
 		{path: at("npm_config_cache", npmCache), users: "npm", redirect: "npm_config_cache"},
 		{path: at("COREPACK_HOME", f.xdgCache+"/node/corepack"), users: "corepack", redirect: "COREPACK_HOME"},
-		{path: at("PNPM_HOME", f.data+"/pnpm"), users: "pnpm-lock.yaml pnpm-workspace.yaml", redirect: "PNPM_HOME"},
+		{path: at("PNPM_HOME", f.data+"/pnpm"), users: pnpmUsers, redirect: "PNPM_HOME"},
+		{path: f.expand(pnpmStore(env, f)), users: pnpmUsers, redirect: pnpmStoreVariables},
 		{path: at("YARN_CACHE_FOLDER", ""), users: "yarn.lock", redirect: "YARN_CACHE_FOLDER", unverified: true},
 		{path: at("YARN_GLOBAL_FOLDER", "~/.yarn/berry"), users: "yarn.lock", redirect: "YARN_GLOBAL_FOLDER"},
 		{path: at("BUN_INSTALL_CACHE_DIR", "~/.bun/install/cache"), users: "bun", redirect: "BUN_INSTALL_CACHE_DIR", unverified: true},
@@ -72,6 +73,33 @@ func toolCaches(env environment, f folders) []cache {
 		{path: at("SCCACHE_DIR", f.cache+"/sccache"), users: "sccache", redirect: "SCCACHE_DIR"},
 		{path: at("ZIG_GLOBAL_CACHE_DIR", f.xdgCache+"/zig"), users: "zig", redirect: "ZIG_GLOBAL_CACHE_DIR"},
 	}
+}
+
+const (
+	pnpmUsers          = "pnpm pnpm-lock.yaml pnpm-workspace.yaml"
+	pnpmStoreVariables = "npm_config_store_dir pnpm_config_store_dir" // before and from pnpm 11
+)
+
+// pnpmStore returns the folder that the person has named as pnpm's store, or "".
+func pnpmStore(env environment, f folders) string {
+	return cmp.Or(env.get("pnpm_config_store_dir"), env.get("npm_config_store_dir"), env.get("NPM_CONFIG_STORE_DIR"),
+		settingsIn(f.home + "/.npmrc")["store-dir"], settingsIn(f.xdgConfig + "/pnpm/rc")["store-dir"], settingsIn(f.home + "/Library/Preferences/pnpm/rc")["store-dir"])
+}
+
+// withoutHardLinks returns an environment for tools that cannot link files from a layered cache into a tree, which
+// is another mount. uv would warn of that each time, and pnpm would start a store in the tree unless one is named.
+func withoutHardLinks(env environment, f folders, dirs ...string) environment {
+	if env.get("UV_LINK_MODE") == "" {
+		env = append(env, "UV_LINK_MODE=copy")
+	}
+	usesNpm := slices.ContainsFunc(dirs, func(dir string) bool { return exists(dir + "/package-lock.json") }) // which warns of pnpm's variables
+	if usesNpm || !(cache{users: pnpmUsers}).needed(dirs...) || pnpmStore(env, f) != "" {
+		return env
+	}
+	for name := range strings.FieldsSeq(pnpmStoreVariables) {
+		env = append(env, name+"="+cmp.Or(env.get("PNPM_HOME"), f.data+"/pnpm")+"/store")
+	}
+	return env
 }
 
 // onPath remembers which programs are installed, by name and PATH.

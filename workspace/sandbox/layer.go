@@ -25,6 +25,27 @@ func (l layer) kept() string    { return l.dir + "/kept" }
 func (l layer) pending() string { return l.dir + "/pending" } // the writes of an add-only step, until it is over
 func (l layer) work() string    { return l.dir + "/work" }    // for the kernel's own use
 
+// openLayer lets a step write to a folder of Policy.Layer. Where no layer can be mounted, a virtualenv gets another in its place.
+func (b *Box) openLayer(set *ruleSet, path string, canMount bool) {
+	caches := b.policy.Caches
+	if caches.Own == "" {
+		return
+	}
+	own := layer{folderFor(caches.Own, resolve(path)), caches.AddOnly}
+	if caches.Fresh {
+		RemoveAll(own.dir)
+	}
+	if canMount {
+		set.add(rule{path: path, access: layered, layer: own})
+		return
+	}
+	if venv := own.dir + "/venv"; extendVirtualenv(path, venv) == nil {
+		set.addAll(readable, path)
+		set.addWritable(venv)
+		b.env = withVirtualenv(b.env, path, venv)
+	}
+}
+
 // settle keeps what an add-only step has added to the folder original, and drops the rest of what it wrote.
 func (l layer) settle(original string) {
 	if len(namesIn(l.pending())) > 0 {

@@ -49,6 +49,8 @@ type Caches struct {
 	Shared string
 	// AddOnly keeps only the files that the step adds to downloaded dependencies, and none of its changes to them.
 	AddOnly bool
+	// Fresh drops what earlier steps have written to the folders of Policy.Layer.
+	Fresh bool
 }
 
 // folders are the places that paths in the default policy start from.
