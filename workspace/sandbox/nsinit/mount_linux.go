@@ -3,7 +3,7 @@ package nsinit
 import (
 	"fmt"
 	"os"
-	"path/filepath"
+	"path"
 	"strconv"
 	"strings"
 
@@ -55,8 +55,8 @@ func mountAll(mounts []Mount) error {
 // memory holds the upper parts of throw-away overlays, until mountSystem covers it.
 const memory = "/dev/pts"
 
-func restrict(fd int, path string, flags uint) error {
-	return unix.MountSetattr(fd, path, flags, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV})
+func restrict(fd int, name string, flags uint) error {
+	return unix.MountSetattr(fd, name, flags, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV})
 }
 
 func clone(source string) (int, error) {
@@ -147,7 +147,7 @@ func (m Mount) attach(fd int) error {
 
 // makePlace creates the mount's path, inside an earlier mount that is empty.
 func (m Mount) makePlace(fd int) error {
-	if err := os.MkdirAll(filepath.Dir(m.Path), 0o755); err != nil {
+	if err := os.MkdirAll(path.Dir(m.Path), 0o755); err != nil {
 		return err
 	}
 	if m.Kind == Link {
@@ -177,12 +177,12 @@ func mountSystem() error {
 	if os.Geteuid() != 0 {
 		return nil
 	}
-	for _, path := range []string{"/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"} { // root needs no capability to write these
-		if unix.Mount(path, path, "", unix.MS_BIND, "") != nil {
+	for _, name := range []string{"/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"} { // root needs no capability to write these
+		if unix.Mount(name, name, "", unix.MS_BIND, "") != nil {
 			continue // this kernel lacks it
 		}
-		if err := restrict(unix.AT_FDCWD, path, 0); err != nil {
-			return fmt.Errorf("make %s read-only: %w", path, err)
+		if err := restrict(unix.AT_FDCWD, name, 0); err != nil {
+			return fmt.Errorf("make %s read-only: %w", name, err)
 		}
 	}
 	return nil
