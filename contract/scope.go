@@ -14,7 +14,7 @@ import (
 
 // A Violation is a way in which a diff breaks its contract.
 type Violation struct {
-	Rule    string `json:"rule"`           // scope, forbidden, unit, link, gitlink, size or empty
+	Rule    string `json:"rule"`           // scope, forbidden, unit, link, gitlink, secret, size or empty
 	Path    string `json:"path,omitempty"` // from the workspace
 	Message string `json:"message"`
 }
@@ -41,6 +41,11 @@ func (j *judging) violations() (found []Violation, err error) {
 			found = append(found, Violation{rule, j.local(c.Path), "was " + verb(c) + " " + why})
 		}
 	}
+	secrets, err := j.addedSecrets()
+	if err != nil {
+		return nil, err
+	}
+	found = append(found, secrets...)
 	if limit := j.Task.MaxChangedLines; limit > 0 {
 		lines, err := j.changedLines()
 		if lines > limit {

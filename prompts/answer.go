@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"centaur/workspace"
 	"centaur/workspace/schema"
 	"centaur/workspace/text"
 )
@@ -45,8 +46,9 @@ type Answer struct {
 	Findings Names  `json:"findings,omitempty"`
 	Lessons  Names  `json:"lessons,omitempty"`
 
-	Subject string `json:"subject,omitempty"` // for the commit
-	Needs   Names  `json:"needs,omitempty"`   // paths outside the scope
+	Subject string            `json:"subject,omitempty"` // for the commit
+	Needs   Names             `json:"needs,omitempty"`   // paths outside the scope
+	Open    *workspace.Access `json:"open,omitempty"`    // what the sandbox refused
 
 	Advice string `json:"advice,omitempty"` // for a blocked item's worker
 	Setup  Names  `json:"setup,omitempty"`
@@ -60,7 +62,7 @@ func answerKeys(role Role) []string {
 	case role.Verdict:
 		keys = []string{"verdict", "reason"}
 	case role.Writes.Code():
-		keys = append(keys, "subject", "needs")
+		keys = append(keys, "subject", "needs", "open")
 	case role.Writes == Plan:
 		keys = append(keys, "advice", "setup", "checks")
 	}

@@ -52,8 +52,8 @@ func afterAnswer(p *workspace.Progress, f facts, t turn, a answer) {
 		fail(p, f, t.stage, workspace.Failure{Summary: a.fault, Evidence: a.fault, Fingerprint: "no answer"})
 	case a.fault != "":
 		stumble(p, f, t, a.fault)
-	case t.role.Writes.Code() && len(a.Needs) > 0:
-		askForPaths(p, f, t, a.Answer)
+	case t.role.Writes.Code() && (len(a.Needs) > 0 || a.Open != nil):
+		askForNeeds(p, f, t, a.Answer)
 	case a.Status == "blocked":
 		why := "the " + t.role.Name + " is blocked: " + cmp.Or(a.Summary, "it gave no reason")
 		p.Failure, p.Stage = &workspace.Failure{Summary: why, Evidence: why}, t.stage
@@ -112,16 +112,25 @@ func stumble(p *workspace.Progress, f facts, t turn, fault string) {
 	}
 }
 
-// askForPaths keeps the diff and asks a person for a wider scope. A worker that is done need not be called again.
-func askForPaths(p *workspace.Progress, f facts, t turn, a prompts.Answer) {
+// askForNeeds keeps the diff and asks a person for a wider scope or sandbox. A worker that is done need not be called again.
+func askForNeeds(p *workspace.Progress, f facts, t turn, a prompts.Answer) {
 	if p.Stage = t.stage; a.Status == "blocked" {
 		p.Attempt++
 	} else {
 		conclude(p, f, t, a)
 	}
+	var requests []string
+	detail := text.Clip(a.Summary, maxSaid)
+	if len(a.Needs) > 0 {
+		requests = append(requests, "to change paths outside its scope: "+strings.Join(a.Needs, ", "))
+	}
+	if a.Open != nil {
+		requests = append(requests, "to open the sandbox: "+strings.Join(a.Open.Lines(), ", "))
+		detail += "\nApproving adds those values to " + workspace.ConfigFile + ", for every later step."
+	}
 	p.Question = &workspace.Question{
-		Kind: workspace.AskNeeds, Paths: a.Needs, Detail: text.Clip(a.Summary, maxSaid),
-		Summary: "the " + t.role.Name + " asks to change paths outside its scope: " + strings.Join(a.Needs, ", "),
+		Kind: workspace.AskNeeds, Paths: a.Needs, Open: a.Open, Detail: detail,
+		Summary: "the " + t.role.Name + " asks " + strings.Join(requests, ", and "),
 	}
 }
 

@@ -40,6 +40,14 @@ func (r *run) begin() error {
 		return err
 	}
 	r.adopt(d.config)
+	if err := r.local.LearnSecrets(); err != nil {
+		return err
+	}
+	tip, err := r.tip()
+	if err != nil {
+		return err
+	}
+	r.planBase, _ = planBase(r.repo, d.plan, tip)
 	for _, problem := range configWarnings(r.W) {
 		r.say("warning", "", "%v", problem)
 	}

@@ -146,6 +146,9 @@ func (r *run) hear(j job, t turn, request machine.Call, called machine.Called) (
 		path = glob.Clean(path)
 		return !glob.Match(".", path) || workspace.IsControl(path) || j.task.Allows(path, j.config.AlwaysAllowed)
 	})
+	if a.Open != nil {
+		a.Open = a.Open.Without(j.config.Access)
+	}
 	switch writes := t.role.Writes; {
 	case writes.Code():
 		if err := r.takeDiff(&a, j, writes, request, called.Tree); err != nil {

@@ -98,6 +98,11 @@ func (e *Engine) Approve(id, shown string) (Decision, error) {
 		return Decision{}, fmt.Errorf("%s waits for a role's answer, not for approval\nnext: %s", q.ID, q.Next)
 	}
 	asked := *d.tasks[q.ID].Question
+	if asked.Open != nil {
+		if err := e.W.OpenSandbox(*asked.Open); err != nil {
+			return Decision{}, fmt.Errorf("%w\nnext: centaur reject %s", err, q.ID)
+		}
+	}
 	switch q.Kind {
 	case workspace.AskPlan:
 		if now := d.planQuestion(); now != nil && now.Hash != asked.Hash {
@@ -135,7 +140,7 @@ func (e *Engine) enact(d *desk, proposal workspace.Question) error {
 		}
 	}
 	if changes != nil {
-		if err := text.Edit(e.W.Path(workspace.PlanFile), func(src string) (string, error) { return plan.Apply(src, changes) }); err != nil {
+		if err := e.W.EditDocument(workspace.PlanFile, func(src string) (string, error) { return plan.Apply(src, changes) }); err != nil {
 			return fmt.Errorf("%w\nnext: edit PLAN.md yourself, then centaur reject", err)
 		}
 	}
@@ -185,7 +190,11 @@ func (e *Engine) Reject(id, message string) (Decision, error) {
 	case workspace.AskPlanChecks:
 		return e.repairPlanChecks(d, *d.tasks[q.ID].Question, q.ID, message)
 	case workspace.AskNeeds:
-		_, err = e.Retry(q.ID, strings.TrimSpace("The scope stays as it is. "+message))
+		answer := "The scope stays as it is. "
+		if d.tasks[q.ID].Question.Open != nil {
+			answer += "So does the sandbox. "
+		}
+		_, err = e.Retry(q.ID, strings.TrimSpace(answer+message))
 		return e.decided(q.ID, "goes back to its worker, with the scope that it had", err)
 	case workspace.AskPlan, workspace.AskProposal:
 		blocks := q.Items

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"centaur/contract"
+	"centaur/roles/machine"
 	"centaur/workspace"
 	"centaur/workspace/git"
 	"centaur/workspace/index"
@@ -19,6 +20,8 @@ type Engine struct {
 	repo    *git.Repo // nil until openRepo
 	index   *index.Index
 	watch   func(workspace.Event)
+
+	learnSecrets func() error // outside a run, before anything of an agent's is shown
 
 	lastPatch atomic.Pointer[[2]string] // a diff and what it is of: the evidence and the reviewer want the same one
 
@@ -50,7 +53,9 @@ func (l *latest[T]) of(src string, read func() T) T {
 // Open returns the engine of a workspace. It writes nothing. Close it when done.
 func Open(w workspace.Workspace) (*Engine, error) {
 	journal, err := w.Journal()
-	return &Engine{W: w, journal: journal, watch: func(workspace.Event) {}}, err
+	e := &Engine{W: w, journal: journal, watch: func(workspace.Event) {}}
+	e.learnSecrets = sync.OnceValue(e.readSecrets)
+	return e, err
 }
 
 // Close ends the engine's git processes.
@@ -75,6 +80,15 @@ func (e *Engine) openRepo() (err error) {
 		}
 	}
 	return err
+}
+
+func (e *Engine) readSecrets() error {
+	m, err := machine.Open(e.W, e.repo)
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	return m.LearnSecrets()
 }
 
 // The ids under which the state keeps what belongs to no one task.

@@ -50,7 +50,7 @@ func sandboxWarning(config workspace.Config) string {
 	case config.InPlace():
 		return "steps run in the workspace itself: your uncommitted files are put aside during each, and an edit of yours meanwhile is taken for the agent's"
 	case !confined(config):
-		return "no sandbox: agents and checks can write wherever you can; a change to the rules during a call will wait for you"
+		return "no sandbox: agents and checks can do all that you can; a change to the rules during a call will wait for you"
 	}
 	return ""
 }

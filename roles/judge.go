@@ -22,6 +22,9 @@ func WithJudge(w workspace.Workspace, announce func(workspace.Check), use func(j
 		return err
 	}
 	defer m.Close()
+	if err := m.LearnSecrets(); err != nil {
+		return err
+	}
 	return use(judge.Judge{Repo: repo, Workspace: w, Runner: func(parent, planBase string, config workspace.Config) contract.Runner {
 		return func(ctx context.Context, _ contract.Stage, tree string, check workspace.Check) (contract.Result, error) {
 			announce(check)

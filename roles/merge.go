@@ -14,6 +14,7 @@ import (
 	"centaur/workspace"
 	"centaur/workspace/index"
 	"centaur/workspace/plan"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -60,7 +61,7 @@ func (r *run) mergePlan(j job, ours string) (merged plan.Merged, err error) {
 	var texts [4]string
 	for i, at := range [][2]string{{draft.From, workspace.PlanFile}, {draft.Tree, workspace.PlanFile}, {draft.From, workspace.TaskFile}, {draft.Tree, workspace.TaskFile}} {
 		var unreadable text.Problem
-		if texts[i], err = r.document(at[0], at[1]); errors.As(err, &unreadable) {
+		if texts[i], err = r.draftDocument(at[0], at[1]); errors.As(err, &unreadable) {
 			return merged, text.Problems{unreadable}
 		} else if err != nil {
 			return merged, err
@@ -87,6 +88,13 @@ func (r *run) mergePlan(j job, ours string) (merged plan.Merged, err error) {
 		problems = append(problems, text.Problem{File: workspace.PlanFile, Line: 1, Col: 1, Rule: "plan", Message: "the plan has no item; write each as `- [ ] T1: title`"})
 	}
 	return merged, problems.Err()
+}
+
+// draftDocument returns a control file of a role's tree, with secrets masked. Both ends of an edit are
+// read this way, so what a person wrote there is not taken for the role's change.
+func (e *Engine) draftDocument(tree, name string) (string, error) {
+	src, err := e.document(tree, name)
+	return secret.Mask(src), err
 }
 
 // withTask folds a TASK.md that the supervisor wrote into its plan, so that one set of rules judges both.
@@ -196,8 +204,8 @@ func propose(j job, merged plan.Merged, result *plan.Plan) (*workspace.Question,
 // mergeNotes merges by lines. Where a person has changed the same ones, their text stands.
 func (r *run) mergeNotes(draft workspace.Draft) error {
 	for _, name := range workspace.Notes {
-		base, baseErr := r.document(draft.From, name)
-		theirs, theirErr := r.document(draft.Tree, name)
+		base, baseErr := r.draftDocument(draft.From, name)
+		theirs, theirErr := r.draftDocument(draft.Tree, name)
 		if baseErr != nil || theirErr != nil || theirs == base || theirs == "" {
 			continue
 		}

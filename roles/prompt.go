@@ -14,6 +14,7 @@ import (
 	"centaur/workspace/index"
 	"centaur/workspace/knowledge"
 	"centaur/workspace/plan"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -68,6 +69,7 @@ func (e *Engine) brief(ctx context.Context, j job, t turn) (b briefing, err erro
 		return b, err
 	}
 	b.Prompt = j.library.Build(t.role, in)
+	b.Text = secret.Mask(b.Text)
 	return b, nil
 }
 
@@ -187,6 +189,9 @@ func (e *Engine) Prompt(ctx context.Context, role, id string) (prompts.Prompt, e
 		if j.p, err = e.ground(j, tip); err != nil {
 			return prompts.Prompt{}, err
 		}
+	}
+	if err := e.learnSecrets(); err != nil {
+		return prompts.Prompt{}, err
 	}
 	b, err := e.brief(ctx, j, t)
 	return b.Prompt, err

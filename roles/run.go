@@ -52,6 +52,8 @@ type run struct {
 	author git.Author
 	branch string
 
+	planBase string // the commit at which the plan began
+
 	jobsGiven bool // by a flag or project.json
 
 	// These belong to the dispatcher.
@@ -66,14 +68,13 @@ type run struct {
 	failedPlan string                 // the key of the plan's checks, if they have failed in this run
 	notes      map[string]landingNote // by task; of the one landing that runs at a time
 
-	ignoresTasks func() bool // git is set to ignore .centaur/tasks
-	checkSlots   chan struct{}
-	passes       sync.Map   // of checks, by tree and command
-	baseTurn     sync.Mutex // workers that start together share one run of the base's checks
-	hasCode      bool       // a base has had code to check; under baseTurn
-	limits       sync.Map   // the time until which an agent is at its usage limit, by name
-	warned       sync.Map   // what is said once a run
-	notifying    sync.WaitGroup
+	checkSlots chan struct{}
+	passes     sync.Map   // of checks, by tree and command
+	baseTurn   sync.Mutex // workers that start together share one run of the base's checks
+	hasCode    bool       // a base has had code to check; under baseTurn
+	limits     sync.Map   // the time until which an agent is at its usage limit, by name
+	warned     sync.Map   // what is said once a run
+	notifying  sync.WaitGroup
 }
 
 // here reports whether the calls and checks run on this machine.
@@ -137,7 +138,6 @@ func (e *Engine) occupy(options Options) (r *run, release func(), err error) {
 		r.Machine = r.local
 	}
 	e.watch = r.observe
-	r.ignoresTasks = sync.OnceValue(func() bool { return len(e.repo.Own().Ignored(e.repo.Prefix+workspace.TaskPath("T"))) > 0 })
 	return r, func() {
 		r.notifying.Wait()
 		r.local.Close()

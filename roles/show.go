@@ -7,6 +7,7 @@ import (
 
 	"centaur/contract"
 	"centaur/workspace"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -56,6 +57,10 @@ func (e *Engine) Show(name string) (Story, error) {
 	if changes, err := e.codeChanges(last.Base, last.Tree); err == nil && len(changes) > 0 {
 		tree, _ := e.repo.Edit(last.Base, changes) // what git no longer has is simply not shown
 		story.Diff, _ = e.repo.Patch(last.Base, tree)
+		if err := e.learnSecrets(); err != nil {
+			return story, err
+		}
+		story.Diff = secret.Mask(story.Diff)
 	}
 	story.Contract = e.contractOf(d, story)
 	story.Attempts, err = e.attempts(story.ID)

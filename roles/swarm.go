@@ -78,7 +78,7 @@ func afterCandidate(p *workspace.Progress, t turn, a answer) {
 	changeCandidate(p, t.attempt, func(c *workspace.Candidate) {
 		c.Answer = &workspace.Claim{
 			Fault: a.fault, Status: a.Status, Subject: a.Subject, Summary: text.Clip(a.Summary, maxSaid), Notes: text.Clip(a.Notes, maxSaid),
-			Needs: a.Needs, Lessons: union(nil, a.Lessons),
+			Needs: a.Needs, Open: a.Open, Lessons: union(nil, a.Lessons),
 		}
 	})
 }
@@ -188,7 +188,7 @@ func (r *run) closeRound(j job, t turn) error {
 		if won := afterRound(p, j.task.Contract); won != nil {
 			said := won.Answer
 			afterAnswer(p, j.facts, t, answer{
-				Answer: prompts.Answer{Status: said.Status, Subject: said.Subject, Summary: said.Summary, Notes: said.Notes, Needs: said.Needs, Lessons: said.Lessons},
+				Answer: prompts.Answer{Status: said.Status, Subject: said.Subject, Summary: said.Summary, Notes: said.Notes, Needs: said.Needs, Open: said.Open, Lessons: said.Lessons},
 				fault:  said.Fault, tree: won.Tree, snapshot: won.Snapshot,
 			})
 		}

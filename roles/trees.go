@@ -71,7 +71,7 @@ func (r *run) stageFor(j job) (at machine.Place, err error) {
 		}
 		overlay = append(overlay, change)
 	}
-	at = machine.Place{Task: j.id, Branch: r.branch, Config: j.config}
+	at = machine.Place{Task: j.id, Branch: r.branch, PlanBase: r.planBase, Config: j.config}
 	parent := j.p.Base
 	if hidden, _ := r.repo.Lookup(base, holdout.Path); hidden.Exists() { // somebody has committed them
 		parent, at.NoTags = "", true

@@ -3,20 +3,15 @@ package roles
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"centaur/contract"
 	"centaur/workspace"
 )
 
 // Undo reverts a task's commit with a new one, and reopens its item. The project's checks must pass without it.
-func (e *Engine) Undo(id string) (Decision, error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+func (e *Engine) Undo(ctx context.Context, id string) (Decision, error) {
 	r, release, err := e.occupy(Options{})
 	if err != nil {
 		return Decision{}, err

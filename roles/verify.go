@@ -112,7 +112,10 @@ func (r *run) runCheck(ctx context.Context, j job, stage contract.Stage, head, t
 	if !confined(j.config) {
 		doing.Rules = rules(r.W)
 	}
-	at := machine.Place{Task: j.id, Evidence: newEvidence(j.id, "check"), Branch: r.branch, Head: head, Tree: tree, Config: j.config, OnSetup: r.setupReporter(j)}
+	at := machine.Place{
+		Task: j.id, Evidence: newEvidence(j.id, "check"), Config: j.config, OnSetup: r.setupReporter(j),
+		Branch: r.branch, PlanBase: r.planBase, Head: head, Tree: tree,
+	}
 	result, err := r.Machine.Check(ctx, machine.Check{Place: at, Check: check})
 	if err != nil {
 		return result, err

@@ -53,29 +53,6 @@ type Config struct {
 	Links         []Link        `json:"links,omitempty"`
 }
 
-// SandboxOff is the value of Sandbox for machines that are a sandbox already.
-const SandboxOff = "off"
-
-// Access is what the sandbox opens besides its defaults.
-type Access struct {
-	Readable []string `json:"readable,omitempty"`
-	Writable []string `json:"writable,omitempty"`
-	PassEnv  []string `json:"pass_env,omitempty"`
-	Network  Hosts    `json:"network,omitempty"`
-}
-
-// Hosts is a list of hosts. In JSON, "*" stands for the list of that alone.
-type Hosts []string
-
-// UnmarshalJSON reads either form.
-func (h *Hosts) UnmarshalJSON(data []byte) error {
-	if string(data) == `"*"` {
-		*h = Hosts{"*"}
-		return nil
-	}
-	return json.Unmarshal(data, (*[]string)(h))
-}
-
 // InPlace reports whether steps run in the workspace itself.
 func (c Config) InPlace() bool { return c.Isolation == "none" }
 

@@ -153,6 +153,7 @@ type Claim struct {
 	Summary string   `json:"summary,omitempty"`
 	Notes   string   `json:"notes,omitempty"`
 	Needs   []string `json:"needs,omitempty"`
+	Open    *Access  `json:"open,omitempty"`
 	Lessons []string `json:"lessons,omitempty"`
 }
 
@@ -164,7 +165,7 @@ const (
 	AskGate     QuestionKind = "gate"     // may this task start?
 	AskPlan     QuestionKind = "plan"     // may the tasks that an agent wrote start?
 	AskProposal QuestionKind = "proposal" // may the plan or the config change so?
-	AskNeeds    QuestionKind = "needs"    // may the scope grow?
+	AskNeeds    QuestionKind = "needs"    // may the scope grow, or the sandbox open something?
 	AskGuard    QuestionKind = "guard"    // may this change to tests land?
 	AskVerdict  QuestionKind = "verdict"  // the validator could not decide
 	AskRules    QuestionKind = "rules"    // the rules changed during a call without a sandbox
@@ -181,6 +182,7 @@ type Question struct {
 	Items   []string     `json:"items,omitempty"`
 
 	Paths   []string        `json:"paths,omitempty"`   // needs
+	Open    *Access         `json:"open,omitempty"`    // needs: what the sandbox is to open
 	Changes json.RawMessage `json:"changes,omitempty"` // proposal: changes to the plan
 	Setup   []string        `json:"setup,omitempty"`
 	Checks  []string        `json:"checks,omitempty"`

@@ -67,7 +67,7 @@ func work(c *cli.Context) error {
 		return err
 	}
 	if sandbox.Machine().Name == "" {
-		log.Print("no sandbox: agents and checks can write wherever you can")
+		log.Print("no sandbox: agents and checks can do all that you can")
 	}
 	ctx, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

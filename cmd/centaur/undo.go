@@ -14,7 +14,7 @@ func undoCommand() *cli.Command {
 		Description: examples("centaur undo T2"),
 		Flags:       []cli.Flag{jsonFlag()},
 		Action: deciding(1, 1, func(c *cli.Context, engine *roles.Engine) (roles.Decision, error) {
-			return engine.Undo(c.Args().First())
+			return engine.Undo(c.Context, c.Args().First())
 		}),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"centaur/contract/lint"
 	"centaur/workspace/plan"
 )
 
@@ -45,6 +46,9 @@ func (r Judge) Work(ctx context.Context, w Work) (Judgement, error) {
 	}
 	if c.source, err = r.named(c.parent, w.Task); err != nil {
 		return Judgement{}, err
+	}
+	if c.source.origin != "" {
+		c.source.problems = append(c.source.problems, lint.LostChecks(lint.Task(c.source.task, lint.Env{Checks: c.config.Checks}))...)
 	}
 	if c.tree, err = r.snapshot(w.Staged); err != nil {
 		return Judgement{}, err

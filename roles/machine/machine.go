@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -163,9 +164,13 @@ func (m *Local) Call(ctx context.Context, c Call) (Called, error) {
 }
 
 func (m *Local) runAgent(ctx context.Context, c Call, cmd proc.Cmd) (agent.Result, error) {
+	cmd = m.forAgent(cmd, c.Config)
+	if cmd.Sandbox != nil && !c.Config.InPlace() {
+		cmd.Sandbox.Hide = slices.Concat(cmd.Sandbox.Hide, m.hiddenTestObjects(c.Tree))
+	}
 	return agent.Run(ctx, agent.Call{
 		Agent: c.Agent, Config: m.w.Agent(c.Config, c.Agent), Model: c.Model, Role: c.Role, Task: c.Task, Attempt: c.Attempt,
-		Prompt: c.Prompt, ReadOnly: c.ReadOnly, MCP: c.MCP, Proc: m.forAgent(cmd, c.Config), OnActivity: c.OnActivity,
+		Prompt: c.Prompt, ReadOnly: c.ReadOnly, MCP: c.MCP, Proc: cmd, OnActivity: c.OnActivity,
 	})
 }
 

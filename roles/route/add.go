@@ -27,13 +27,13 @@ func Add(w workspace.Workspace, d Decision, chain prompts.Chain, request string)
 		id, _, err := knowledge.PlanIssue(w, issue, draft.Fields[0])
 		return id, err
 	}
-	err = text.Edit(w.Path(workspace.PlanFile), func(src string) (string, error) {
+	err = w.EditDocument(workspace.PlanFile, func(src string) (string, error) {
 		p := plan.Parse(src)
 		if err := p.Problems.Err(); err != nil {
 			return "", fmt.Errorf("%w\nnext: centaur task lint", err)
 		}
 		draft.ID = freeID(w, p)
-		edited := p.Append(draft)
+		edited := plan.Parse(p.Append(draft)).Formatted(src)
 		added := plan.Parse(edited).Item(draft.ID)
 		if added == nil {
 			return "", fmt.Errorf("the item would not read back from %s; close any open code fence or comment there", workspace.PlanFile)

@@ -3,6 +3,7 @@ package secret
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -42,6 +43,26 @@ func FuzzMasker(f *testing.F) {
 		}
 		if err := m.Flush(); err != nil || got.String() != hidden.Mask(stream) {
 			t.Errorf("got %q, want %q", got.String(), hidden.Mask(stream))
+		}
+	})
+}
+
+// FuzzFinder checks that a stream's secrets are found at the same lines wherever it is cut.
+func FuzzFinder(f *testing.F) {
+	values := []string{"abababab", "ababababcd"}
+	for size := range uint8(12) {
+		f.Add("x\n\nxabababab\nababababcd\nabababab", size)
+	}
+	f.Fuzz(func(t *testing.T, stream string, size uint8) {
+		finder := Set{}.with(values).Finder()
+		for piece := range slices.Chunk([]byte(stream), int(size)+1) {
+			_, _ = finder.Write(piece)
+		}
+		for _, value := range values {
+			before, _, want := strings.Cut(stream, value)
+			if got := slices.Contains(finder.Found, Occurrence{value, strings.Count(before, "\n") + 1}); got != want {
+				t.Errorf("found %v in %q", finder.Found, stream)
+			}
 		}
 	})
 }

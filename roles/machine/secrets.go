@@ -1,0 +1,53 @@
+package machine
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"centaur/roles/machine/tools"
+	"centaur/workspace/secret"
+)
+
+// The included files that are searched for secrets are settings, and so small and few.
+const (
+	maxSettingsSize  = 256 << 10
+	maxSettingsFiles = 1000
+)
+
+// dependencyFolders hold other people's code, in which a "token" is no secret.
+var dependencyFolders = []string{"node_modules", "site-packages", "vendor", ".venv", "venv", "Pods", "deps"}
+
+// LearnSecrets makes known the secrets in the person's settings and in the files that .worktreeinclude names.
+// Call it before any prompt is built or any diff judged.
+func (m *Local) LearnSecrets() error {
+	if err := m.person().err; err != nil {
+		return err
+	}
+	names, err := m.included()
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool { return slices.Contains(dependencyFolders, folder) })
+	})
+	slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	for _, name := range names[:min(len(names), maxSettingsFiles)] {
+		file := filepath.Join(m.repo.Root, name)
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxSettingsSize {
+			continue
+		}
+		if data, err := os.ReadFile(file); err == nil && utf8.Valid(data) {
+			secret.Learn(secretsInFile(path.Base(name), string(data))...)
+		}
+	}
+	return err
+}
+
+// secretsInFile also knows a file that is one secret as a whole, such as master.key or token.txt.
+func secretsInFile(name, text string) []string {
+	if words := strings.Fields(text); len(words) == 1 && !strings.Contains(strings.TrimRight(words[0], "="), "=") {
+		return secret.In(name, words[0])
+	}
+	return tools.SecretsIn(text)
+}
