@@ -33,24 +33,27 @@ func Reap(owner string) int {
 		return 0
 	}
 	tag := newMark(owner)
-	ended := family{marked: func(m mark) bool { return m.owner() == tag.owner() }}.end()
+	ended := family{sessions: recordedSessions(owner), marked: func(m mark) bool { return m.owner() == tag.owner() }}.end()
+	removeSessionRecords(owner)
 	removeTemps(tag)
 	return ended
 }
 
 // A process is a row of the system's process table.
 type process struct {
-	parent int
-	dead   bool // it only waits for its parent to collect it
+	parent  int
+	started int64 // on the clock of processClock
+	dead    bool  // it only waits for its parent to collect it
 }
 
-// A family is the processes of one step or one owner: those that bear the mark or are in the leader's
-// session, and their descendants, which a nested Centaur may have marked anew.
+// A family is the processes of one step or one owner: those that bear the mark or are in one of its
+// sessions, and their descendants, which a nested Centaur may have marked anew.
 type family struct {
-	leader int // 0: none
-	marked func(mark) bool
-	known  map[int]bool // members found so far, which stay members when they lose their parent
-	gone   map[int]bool
+	leader   int // the step's program, if this Centaur started it
+	sessions []int
+	marked   func(mark) bool
+	known    map[int]bool // members found so far, which stay members when they lose their parent
+	gone     map[int]bool
 }
 
 // end sends TERM, then KILL, until no member is alive. It returns how many there were.
@@ -95,7 +98,7 @@ func (f family) find() (alive []int, settled bool) {
 		session, err := unix.Getsid(pid)
 		if err != nil {
 			ended(pid)
-		} else if session != ours && (f.known[pid] || f.marked(tag) || session == f.leader && session != 0) {
+		} else if session != ours && (f.known[pid] || f.marked(tag) || slices.Contains(f.sessions, session)) {
 			found[pid] = true
 		}
 	}

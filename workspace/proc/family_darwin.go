@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os/exec"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 // On macOS the mark is a variable, since one process cannot read another's limits.
+// The kernel hides the variables of Apple's own programs, so those are known only by session and ancestry.
 const markVariable = "CENTAUR_STEP="
 
 func startMarked(cmd *exec.Cmd, m mark) error {
@@ -40,8 +42,17 @@ func processes([]int) map[int]process {
 	table := make(map[int]process, len(rows))
 	for _, row := range rows {
 		if row.Proc.P_pid > 0 {
-			table[int(row.Proc.P_pid)] = process{parent: int(row.Eproc.Ppid), dead: row.Proc.P_stat == zombie}
+			table[int(row.Proc.P_pid)] = process{parent: int(row.Eproc.Ppid), started: row.Proc.P_starttime.Nano(), dead: row.Proc.P_stat == zombie}
 		}
 	}
 	return table
+}
+
+// processClock returns the time as the process table counts it.
+func processClock() int64 { return time.Now().UnixNano() }
+
+// processTableID differs after a reboot.
+func processTableID() string {
+	boot, _ := unix.Sysctl("kern.bootsessionuuid")
+	return boot
 }

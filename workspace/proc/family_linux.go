@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"strconv"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -54,11 +55,26 @@ func processes(pids []int) map[int]process {
 		// The file reads "pid (name) state parent …", and the name may hold anything.
 		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		const state, parent, threads = 0, 1, 17
-		if len(fields) > threads {
+		const state, parent, threads, startTime = 0, 1, 17, 19
+		if len(fields) > startTime {
 			ppid, _ := strconv.Atoi(string(fields[parent]))
-			table[pid] = process{parent: ppid, dead: string(fields[state]) == "Z" && string(fields[threads]) == "1"}
+			started, _ := strconv.ParseInt(string(fields[startTime]), 10, 64)
+			table[pid] = process{parent: ppid, started: started, dead: string(fields[state]) == "Z" && string(fields[threads]) == "1"}
 		}
 	}
 	return table
 }
+
+// processClock returns the time as the process table counts it: in hundredths of a second since the boot.
+func processClock() int64 {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now)
+	return now.Nano() / int64(10*time.Millisecond)
+}
+
+// processTableID differs after a reboot, and in another container.
+var processTableID = sync.OnceValue(func() string {
+	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	namespace, _ := os.Readlink("/proc/self/ns/pid")
+	return string(bytes.TrimSpace(boot)) + " " + namespace
+})

@@ -29,7 +29,7 @@ type Cmd struct {
 	Idle    time.Duration // for a stretch without output; 0: none
 
 	LogDir string // gets the files argv, stdout and stderr; "" for none
-	Owner  string // marks the step's processes, for Reap
+	Owner  string // a folder that marks the step's processes and gets a record of its session, for Reap
 
 	// OnLine gets each line of stdout as it arrives, masked and without its line end. It must not keep
 	// the slice. Lines over 4 MB are left out. OnErrLine gets stderr likewise, on another goroutine.
@@ -121,6 +121,9 @@ func (c Cmd) start(cmd *exec.Cmd, tag mark, temp string) (program, error) {
 
 // await waits for the program's exit or for a reason to end it, then ends all that is left of the step.
 func (c Cmd) await(ctx context.Context, running program, tag mark, streams *streams) (result Result, err error) {
+	leader := running.process.Pid
+	record := recordSession(c.Owner, leader)
+	defer record.remove()
 	var exitCode int
 	exited := make(chan struct{})
 	go func() {
@@ -128,11 +131,16 @@ func (c Cmd) await(ctx context.Context, running program, tag mark, streams *stre
 		close(exited)
 	}()
 	deadline, idle := after(c.Timeout), after(c.Idle)
+	renewal := time.NewTicker(renewalInterval)
+	defer renewal.Stop()
 	for waiting := true; waiting; {
 		waiting = false
 		select {
 		case <-exited:
 			streams.drain(flushGrace)
+		case <-renewal.C:
+			record.renew()
+			waiting = true
 		case <-ctx.Done():
 			err = ctx.Err()
 		case <-deadline:
@@ -145,7 +153,7 @@ func (c Cmd) await(ctx context.Context, running program, tag mark, streams *stre
 			}
 		}
 	}
-	family{leader: running.process.Pid, marked: func(m mark) bool { return m == tag }}.end()
+	family{leader: leader, sessions: []int{leader}, marked: func(m mark) bool { return m == tag }}.end()
 	_ = running.process.Kill() // it is gone by now, unless the process table cannot be read
 	<-exited
 	result.Exit = exitCode

@@ -10,7 +10,7 @@ import (
 )
 
 // tempPrefix starts the names of an owner's temporary folders. It is short because programs put
-// sockets there, whose paths may have about 100 bytes.
+// sockets there, whose paths may have about 100 bytes. The macOS sandbox knows other steps' folders by "centaur-".
 func tempPrefix(m mark) string { return fmt.Sprintf("centaur-%08x-", m.owner()) }
 
 func makeTemp(m mark) (string, error) {
