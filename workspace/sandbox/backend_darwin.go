@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -10,6 +11,7 @@ import (
 const sandboxExec = "/usr/bin/sandbox-exec"
 
 // Machine returns this machine's back end. It is found by trying, since sandbox-exec fails inside another sandbox.
+// The trial has an empty profile: if macOS rejects the real one, steps must fail and not run unconfined.
 var Machine = sync.OnceValue(func() Backend {
 	if exec.Command(sandboxExec, "-p", "(version 1)(allow default)", "/usr/bin/true").Run() != nil {
 		return Backend{Advice: `start Centaur outside any other sandbox, or set "sandbox": "off"`}
@@ -21,8 +23,8 @@ func startInSeatbelt(b *Box, cmd *exec.Cmd, launch Launcher) error {
 	if err := b.serveProxyHere(); err != nil {
 		return err
 	}
-	cmd.Args = append([]string{sandboxExec, "-p", b.seatbeltProfile(), cmd.Path}, cmd.Args[1:]...)
-	cmd.Path = sandboxExec
+	cmd.Args = slices.Concat([]string{sandboxExec}, b.seatbeltProfile().arguments(), []string{cmd.Path}, cmd.Args[1:])
+	cmd.Path, b.env = sandboxExec, b.seatbeltEnvironment()
 	return b.launchDirectly(cmd, launch)
 }
 

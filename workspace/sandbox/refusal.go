@@ -120,7 +120,7 @@ func (b *Box) explain(output string, failed bool) {
 	if address := b.direct.Load(); address != nil {
 		b.refused.add(Refusal{Kind: RefusedDirect, Name: *address, Open: "*"})
 	}
-	if strings.Contains(output, "sandbox_apply") {
+	if b.showsNesting(output) {
 		b.refused.add(Refusal{Kind: RefusedNesting, Name: "a program that starts a sandbox of its own"})
 	}
 }
