@@ -112,7 +112,7 @@ func (j *judging) withTestsOf(name string, into, from git.Entry) (git.Entry, err
 		return from, nil
 	}
 	g := graftFor(name)
-	if g == nil || !into.IsFile() {
+	if g == nil || !into.IsFile() || j.Repo.IsLarge(into) || j.Repo.IsLarge(from) {
 		return into, nil
 	}
 	target, err := j.Repo.Read(into.ID)

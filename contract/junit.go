@@ -156,7 +156,7 @@ func (t test) definedIn(source string) bool {
 func (j *judging) rewrittenText() (string, error) {
 	var all []byte
 	for _, c := range j.report.Changes {
-		if c.Old.IsFile() && glob.Any(j.Task.RewritesTests, j.local(c.Path)) {
+		if c.Old.IsFile() && glob.Any(j.Task.RewritesTests, j.local(c.Path)) && !j.Repo.IsLarge(c.Old) {
 			data, err := j.Repo.Read(c.Old.ID)
 			if err != nil {
 				return "", err

@@ -41,7 +41,7 @@ var (
 
 // toolName matches the names of files that run or configure the checks, and so would fail them whatever they judge.
 var toolName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(run|(run[-_]?)?(tests?|checks?|lint|verify)|ci|build|setup|manage|noxfile|gulpfile|gruntfile)\.\w+$|\.(config|conf|setup)\.\w+$`)
+	return regexp.MustCompile(`(?i)^(run|(run[-_]?)?(tests?|checks?|lint|verify)|ci|build|setup|manage|noxfile|gulpfile|gruntfile)\.\w+$|^(tests?|checks?|lint|verify|ci|fmt|format)[-_][\w-]*\.(ba)?sh$|\.(config|conf|setup)\.\w+$`)
 })
 
 func languageName(file string) string {

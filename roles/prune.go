@@ -63,10 +63,13 @@ func (e *Engine) Prune(before time.Time) (Pruned, error) {
 		}
 	}
 	slices.Sort(pruned.Logs)
-	refs, err := e.repo.Run("for-each-ref", "--format=%(objectname) %(refname)", machine.AttemptRefs, baseRefs)
+	refs, err := e.repo.Run("for-each-ref", "--format=%(objectname) %(refname)", machine.AttemptRefs, machine.StrayRefs, baseRefs)
 	for line := range strings.Lines(refs) {
 		commit, ref, _ := strings.Cut(strings.TrimSpace(line), " ")
 		id := ref[strings.LastIndex(ref, "/")+1:]
+		if strings.HasPrefix(ref, machine.StrayRefs) {
+			id = id[:max(0, strings.LastIndex(id, "-"))] // a call numbers its strays
+		}
 		// Other workspaces of the repository keep their refs in the same place.
 		if _, known := own.evidence[id]; (known || own.commits[commit]) && (old(id) || strings.HasPrefix(ref, baseRefs)) {
 			pruned.Refs = append(pruned.Refs, ref)

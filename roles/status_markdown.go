@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -70,15 +68,7 @@ func (e *Engine) hideBoard() (bool, error) {
 	if tracked, err := e.repo.Run("ls-files", "--", name); err != nil || tracked != "" {
 		return false, err
 	}
-	exclude, pattern := filepath.Join(e.repo.CommonDir, "info", "exclude"), "/"+backslashed(name, `\*?[`)
-	lines, _ := os.ReadFile(exclude)
-	if slices.Contains(strings.Split(text.LF(string(lines)), "\n"), pattern) {
-		return false, nil // a .gitignore overrules it
-	}
-	if len(lines) > 0 && lines[len(lines)-1] != '\n' {
-		lines = append(lines, '\n')
-	}
-	err := text.Write(exclude, append(lines, pattern+"\n"...))
+	err := e.setExcluded(workspace.DashboardFile, true)
 	return err == nil && ignored(), err
 }
 
