@@ -88,6 +88,9 @@ func credentialFiles(env environment) map[string]string {
 	return files
 }
 
+// loginVariables may hold an agent's key inside other text, where it is not recognised as a secret.
+var loginVariables = strings.Fields(`ANTHROPIC_CUSTOM_HEADERS GEMINI_CLI_CUSTOM_HEADERS OPENCODE_AUTH_CONTENT OPENCODE_CONFIG_CONTENT`)
+
 // socketVariables name a socket through which a step could act as the person.
 var socketVariables = strings.Fields(`SSH_AUTH_SOCK GPG_AGENT_INFO DOCKER_HOST CONTAINER_HOST DBUS_SESSION_BUS_ADDRESS TMUX NVIM
 	VSCODE_IPC_HOOK_CLI VSCODE_GIT_IPC_HANDLE KITTY_LISTEN_ON SWAYSOCK I3SOCK WSL_INTEROP`)

@@ -45,7 +45,8 @@ func withheld(env environment, pass []string) (names []string) {
 	pass = slices.Concat(pass, installerVariables)
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		if len(secret.In(name, value)) > 0 && os.Getenv(name) == value && !matchesAny(pass, name) && (secret.IsName(name) || !isLocalURL(value)) {
+		isSecret := len(secret.In(name, value)) > 0 || slices.Contains(loginVariables, name)
+		if isSecret && os.Getenv(name) == value && !matchesAny(pass, name) && (secret.IsName(name) || !isLocalURL(value)) {
 			names = append(names, name)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 // A network decides where a step connects.
 type network struct {
 	hosts     []string
+	telemetry []string
 	allowHost func(host string) bool
 	// closed are the ports, as host:port, that lead to a remote of the repository or around the proxy.
 	// Those on this machine have the host localhost.
@@ -24,7 +25,7 @@ type network struct {
 }
 
 func newNetwork(p Policy, env environment, refused *refusals) network {
-	n := network{hosts: p.Hosts, allowHost: p.AllowHost, refused: refused}
+	n := network{hosts: p.Hosts, telemetry: p.Telemetry, allowHost: p.AllowHost, refused: refused}
 	for _, remote := range p.Remotes {
 		// Another machine's web port also serves dependencies. It is closed like any host, and pushes to it lack credentials.
 		if u := parseRemote(remote); u != nil && (isLoopback(u.Hostname()) || !strings.HasPrefix(u.Scheme, "http")) {
@@ -102,6 +103,9 @@ func matchesHost(pattern, host string) bool {
 
 // check is the proxy's: it may also learn a host, and records a refusal.
 func (n network) check(host, port string) error {
+	if slices.Contains(n.telemetry, host) && !n.allows(host, port) {
+		return errors.New("the sandbox lets no telemetry out")
+	}
 	closed := slices.Contains(n.closed, address(host, port))
 	if n.allows(host, port) || !closed && n.allowHost != nil && n.allowHost(host) {
 		return nil

@@ -24,6 +24,7 @@ type Policy struct {
 	Hide     []string
 	Read     []string
 	Write    []string // missing folders are made
+	Protect  []string // read-only although they lie in a writable folder, where the back end can do that
 	Programs []string // these still run, wherever they lie, like those on PATH
 	Layer    []string // the step may write here where the back end can keep that from the person
 
@@ -37,6 +38,8 @@ type Policy struct {
 	Hosts []string
 	// AllowHost, if set, decides about any other host. It is called from many goroutines.
 	AllowHost func(host string) bool
+	// Telemetry are hosts that are refused at once and without a report, unless Hosts allows them.
+	Telemetry []string
 	// Remotes are the URLs of the repository's remotes, to which nothing may be pushed.
 	Remotes []string
 }

@@ -25,6 +25,8 @@ type rule struct {
 	path   string
 	access access
 	layer  layer // if it is layered
+	// protected keeps a readable path read-only inside a writable one.
+	protected bool
 }
 
 // rules are sorted by path, so parents come first. Where none applies, a step may read.
@@ -112,7 +114,7 @@ func (s *ruleSet) sorted() (kept rules) {
 	slices.SortFunc(all, func(a, b rule) int { return cmp.Compare(a.path, b.path) })
 	for _, r := range all {
 		above := kept.at(r.path).access
-		if r.access == layered || r.access != above && (r.access != readable || above < readable || above == temporary) && (r.access != closedSocket || above != hidden) {
+		if r.access == layered || r.protected || r.access != above && (r.access != readable || above < readable || above == temporary) && (r.access != closedSocket || above != hidden) {
 			kept = append(kept, r)
 		}
 	}
