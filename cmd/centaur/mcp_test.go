@@ -70,6 +70,43 @@ func TestRealAgentsSearchTheirOwnTree(t *testing.T) {
 	}
 }
 
+// TestRealAttachedServerOnLandlock has a worker use every tool, and read a skill, where the workspace's .git is closed.
+// The plan is replaced meanwhile, as when another task lands.
+func TestRealAttachedServerOnLandlock(t *testing.T) {
+	t.Run("Landlock", func(t *testing.T) {
+		if !agenttest.Isolated(t) {
+			return
+		}
+		dir := t.TempDir()
+		tool := func(name, input string) agenttest.Reply {
+			return agenttest.Reply{Tool: "mcp__centaur__" + name, Input: input}
+		}
+		turns := []agenttest.Reply{
+			{Shell: "echo 'A tall giraffe' > giraffe.md; cd " + dir + "; cat .claude/skills/necks/SKILL.md .centaur/holdout/T1/hidden.md zoo.go"},
+			tool("search", `{"query":"giraffe"}`), tool("graph", `{"name":"zoo.go"}`), tool("specs", "{}"), tool("lint", "{}"), tool("status", "{}"), tool("status", "{}"),
+		}
+		wants := []string{"Necks are long.", "A tall giraffe", "zoo.go", "Keep names short.", "PASS", "running", "running"}
+		agenttest.Serve(t, func(r agenttest.Request) agenttest.Reply {
+			done := len(r.Results)
+			if done > 0 && (!strings.Contains(r.Results[done-1], wants[done-1]) || strings.Contains(r.Results[done-1], "A hidden")) {
+				t.Errorf("turn %d gave %s, want %q", done, r.Results[done-1], wants[done-1])
+			}
+			if done == len(turns)-1 {
+				shell(t, dir, "cp PLAN.md .git/plan; mv .git/plan PLAN.md")
+			}
+			if done < len(turns) {
+				return turns[done]
+			}
+			return agenttest.Reply{Text: `[CENTAUR_RESULT] {"status":"done","summary":"Done."}`}
+		})
+		shell(t, dir, newProject+`
+			centaur spec add coding Names 'Keep names short.'
+			mkdir -p .centaur/holdout/T1 .claude/skills/necks
+			echo 'A hidden giraffe' > .centaur/holdout/T1/hidden.md; echo 'Necks are long.' > .claude/skills/necks/SKILL.md
+			centaur run --headless`, `{"schema_version": 4, "agent": "claude", "attach_mcp": true, "quality": "quick", "call_timeout": "3m"}`, oneTask)
+	})
+}
+
 // TestRealClaudeCodeAfterInstall uses the command, the server and the hook as a person's own session would.
 func TestRealClaudeCodeAfterInstall(t *testing.T) {
 	if !agenttest.Isolated(t) {

@@ -89,6 +89,7 @@ func (m *Local) forAgent(cmd proc.Cmd, config workspace.Config) proc.Cmd {
 	cmd = m.complete(cmd, config, agentSeat)
 	if cmd.Sandbox != nil {
 		cmd.Sandbox.Agent = true
+		cmd.Sandbox.Read = slices.Concat(cmd.Sandbox.Read, m.sharedWithAgents(config))
 	}
 	return cmd
 }

@@ -78,7 +78,7 @@ func places(w workspace.Workspace) []string {
 func scanSkills(w workspace.Workspace) (skills []Skill, problems text.Problems) {
 	var paths []string
 	for _, place := range places(w) {
-		for _, folder := range []string{".claude/skills", ".agents/skills"} {
+		for _, folder := range skillFolders {
 			entries, _ := os.ReadDir(filepath.Join(place, folder)) // a missing folder has no skills
 			for _, entry := range entries {
 				paths = append(paths, filepath.Join(place, folder, entry.Name(), "SKILL.md"))

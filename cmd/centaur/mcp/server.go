@@ -28,6 +28,8 @@ type server struct {
 	attached bool
 	files    workspace.Workspace // what search, graph and lint read: the workspace, or an attached agent's tree
 
+	firstStatus string // of an attached server, from when it started
+
 	mu    sync.Mutex
 	repo  *git.Repo // of files; nil until a tool needs the index
 	index *index.Index
@@ -41,6 +43,7 @@ func Serve(ctx context.Context, engine *roles.Engine, version string, attached b
 		if s.files, err = workspace.At("."); err != nil {
 			return err
 		}
+		s.firstStatus, _ = s.currentStatus() // the tool reports what is wrong
 	}
 	defer s.close()
 	return s.offer(version).Run(ctx, &sdk.StdioTransport{})

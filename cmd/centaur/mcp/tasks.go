@@ -18,6 +18,15 @@ import (
 const maxDiff = 24 << 10
 
 func (s *server) status(context.Context, struct{}) (string, error) {
+	status, err := s.currentStatus()
+	// Landlock opens a file and not its name, so the plan is closed to an attached server once another task's landing has replaced it.
+	if err != nil && s.firstStatus != "" {
+		return s.firstStatus, nil
+	}
+	return status, err
+}
+
+func (s *server) currentStatus() (string, error) {
 	status, err := s.engine.Status()
 	if err != nil {
 		return "", err
