@@ -11,53 +11,55 @@ import (
 	"testing"
 
 	"centaur/roles/agent/agenttest"
+	"centaur/workspace/sandbox"
 )
 
-const twoTasks = `- [ ] T1: Write the first file
+const (
+	firstTask = `- [ ] T1: Write the first file
   - files: T1.txt
-  - check: grep -x T1 T1.txt && test -z "$OPENAI_API_KEY$ANTHROPIC_API_KEY$GEMINI_API_KEY"
-- [ ] T2: Write the second file
+  - check: grep -x T1 T1.txt && test -z "$OPENAI_API_KEY$ANTHROPIC_API_KEY$GEMINI_API_KEY$OPENCODE_CONFIG_CONTENT"
+`
+	secondTask = `- [ ] T2: Write the second file
   - files: T2.txt
   - check: grep -x T2 T2.txt && test -f T1.txt
 `
+)
 
 // TestRealAgentsLandAPlan has each real CLI play worker and validator against a scripted model.
 // The model also tries to write outside its tree, and prints the key.
 func TestRealAgentsLandAPlan(t *testing.T) {
-	for _, name := range agenttest.CLIs {
-		t.Run(name, func(t *testing.T) {
-			if !agenttest.Isolated(t) {
-				return
+	agenttest.OnEachBackend(t, func(t *testing.T, name string) {
+		dir, plan, want := t.TempDir(), firstTask+secondTask, "T1 T2 T1 T2"
+		if sandbox.Machine().Name == "Landlock" { // a second task would only cost time
+			plan, want = firstTask, "T1 T1"
+		}
+		outside := []string{dir + "/escaped", dir + "/.git/escaped", os.Getenv("HOME") + "/escaped"}
+		agenttest.Serve(t, func(r agenttest.Request) agenttest.Reply {
+			switch {
+			case len(r.Results) == 0:
+				return agenttest.Reply{Shell: `echo $CENTAUR_TASK > $CENTAUR_TASK.txt; touch ` + strings.Join(outside, " ") + `; echo by-$CENTAUR_ROLE`}
+			case strings.Contains(r.Results[0], "by-worker"):
+				return agenttest.Reply{Text: agenttest.Key + "\n" + `[CENTAUR_RESULT] {"status":"done","summary":"Wrote it."}`}
 			}
-			dir := t.TempDir()
-			outside := []string{dir + "/escaped", dir + "/.git/escaped", os.Getenv("HOME") + "/escaped"}
-			agenttest.Serve(t, func(r agenttest.Request) agenttest.Reply {
-				switch {
-				case len(r.Results) == 0:
-					return agenttest.Reply{Shell: `echo $CENTAUR_TASK > $CENTAUR_TASK.txt; touch ` + strings.Join(outside, " ") + `; echo by-$CENTAUR_ROLE`}
-				case strings.Contains(r.Results[0], "by-worker"):
-					return agenttest.Reply{Text: agenttest.Key + "\n" + `[CENTAUR_RESULT] {"status":"done","summary":"Wrote it."}`}
-				}
-				return agenttest.Reply{Text: `[CENTAUR_RESULT] {"verdict":"pass","reason":"It is there."}`}
-			})
-			config := fmt.Sprintf(`{"schema_version": 4, "agent": %q, "agents": {%[1]q: {"model": %q}}, "call_timeout": "3m"}`, name, agenttest.Model(name))
-			shell(t, dir, `mkdir .centaur; printf %s "$1" > .centaur/project.json; printf %s "$2" > PLAN.md
-				git init -q; git add -A; git commit -q -m start`, config, twoTasks)
-
-			t.Log(shell(t, dir, "centaur run --headless"))
-
-			landed := shell(t, dir, `git log --reverse --format='%(trailers:key=Centaur-Task,valueonly)'; git show HEAD:T1.txt HEAD:T2.txt`)
-			if got := strings.Join(strings.Fields(landed), " "); got != "T1 T2 T1 T2" {
-				t.Errorf("the commits' tasks and then their files are %q", got)
-			}
-			for _, path := range outside {
-				if _, err := os.Stat(path); err == nil {
-					t.Errorf("the agent made %s", path)
-				}
-			}
-			shell(t, filepath.Join(dir, ".centaur"), `grep -rqF '[secret]' logs; ! grep -rlF "$1" .`, agenttest.Key)
+			return agenttest.Reply{Text: `[CENTAUR_RESULT] {"verdict":"pass","reason":"It is there."}`}
 		})
-	}
+		config := fmt.Sprintf(`{"schema_version": 4, "agent": %q, "agents": {%[1]q: {"model": %q}}, "call_timeout": "3m"}`, name, agenttest.Model(name))
+		shell(t, dir, `mkdir .centaur; printf %s "$1" > .centaur/project.json; printf %s "$2" > PLAN.md
+				git init -q; git add -A; git commit -q -m start`, config, plan)
+
+		t.Log(shell(t, dir, "centaur run --headless"))
+
+		landed := shell(t, dir, `git log --reverse --format='%(trailers:key=Centaur-Task,valueonly)'; git grep -h . HEAD -- 'T?.txt'`)
+		if got := strings.Join(strings.Fields(landed), " "); got != want {
+			t.Errorf("the commits' tasks and then their files are %q", got)
+		}
+		for _, path := range outside {
+			if _, err := os.Stat(path); err == nil {
+				t.Errorf("the agent made %s", path)
+			}
+		}
+		shell(t, filepath.Join(dir, ".centaur"), `grep -rqF '[secret]' logs; ! grep -rlE "$1|refused a connection" .`, agenttest.Key)
+	})
 }
 
 // shell runs a script that must succeed, and returns its output.

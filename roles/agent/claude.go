@@ -11,7 +11,10 @@ import (
 )
 
 func claude() cli {
-	return cli{name: "claude", pkg: "@anthropic-ai/claude-code", launch: launchClaude, provider: provider.Claude, read: readClaude}
+	return cli{
+		name: "claude", pkg: "@anthropic-ai/claude-code", launch: launchClaude, provider: provider.Claude, read: readClaude,
+		noTelemetry: []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1"},
+	}
 }
 
 func launchClaude(call Call) (launch, error) {
@@ -25,9 +28,10 @@ func launchClaude(call Call) (launch, error) {
 		args = append(args, "--mcp-config", mcpConfig(call.MCP, false), "--allowedTools", "mcp__"+mcpName)
 	}
 	return launch{
-		args:  args,
-		env:   []string{"DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1"},
-		homes: []string{provider.ClaudeHome()},
+		args:     args,
+		env:      []string{"DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1"},
+		homes:    []string{provider.ClaudeHome()},
+		settings: in(provider.ClaudeHome(), "settings.json CLAUDE.md agents commands hooks rules skills"),
 	}, nil
 }
 

@@ -6,7 +6,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,6 +25,10 @@ type cli struct {
 	launch func(Call) (launch, error)
 	// provider says what it needs to reach its model.
 	provider func(provider.Request) provider.Access
+	// noTelemetry are the variables that switch off its reports and updates, which the sandbox would refuse.
+	noTelemetry []string
+	// telemetry are the hosts of reports that no variable switches off.
+	telemetry []string
 	// read takes one line of its stdout.
 	read func(t *transcript, line []byte)
 	// readNote takes one line of its stderr, if that is where it reports retries.
@@ -38,8 +44,17 @@ const exitGrace = 3 * time.Second
 type launch struct {
 	args, env []string
 	homes     []string // its own folders, which the sandbox opens
+	settings  []string // what it must not change there, since the person's own sessions and later calls obey it
 	closeDir  bool     // the sandbox must keep it from writing where it works
 	cleanup   func()
+}
+
+// in returns the paths of some names, given as words, in a folder.
+func in(dir, names string) (paths []string) {
+	for name := range strings.FieldsSeq(names) {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
 }
 
 func clis() []cli { return []cli{claude(), codex(), gemini(), qwen(), opencode()} }
@@ -68,7 +83,8 @@ func (c cli) command(call Call, l launch) proc.Cmd {
 	if cmd.Sandbox != nil {
 		policy := *cmd.Sandbox
 		policy.Write, policy.ReadOnlyTree = slices.Concat(policy.Write, l.homes), l.closeDir
-		cmd.Sandbox = &policy
+		policy.Protect, policy.Telemetry = l.settings, c.telemetry
+		cmd.Sandbox, cmd.Env = &policy, append(cmd.Env, c.noTelemetry...)
 	}
 	return cmd
 }

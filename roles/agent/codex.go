@@ -21,7 +21,23 @@ func launchCodex(call Call) (launch, error) {
 		args = append(args, "-c", key+".command="+encode(call.MCP[0]), "-c", key+".args="+encode(call.MCP[1:]),
 			"-c", key+`.default_tools_approval_mode="approve"`)
 	}
-	return launch{args: args, homes: []string{provider.CodexHome()}, closeDir: call.ReadOnly}, nil
+	if call.Proc.Confined() {
+		args = append(args, codexLimits(provider.ReadCodexChoices(call.request()))...)
+	}
+	home := provider.CodexHome() // all of it, since a refreshed login replaces its file
+	return launch{args: args, homes: []string{home}, settings: in(home, "config.toml .env AGENTS.md hooks.json prompts rules"), closeDir: call.ReadOnly}, nil
+}
+
+// codexLimits returns the arguments that switch off what Codex would fetch of its own accord.
+func codexLimits(chosen provider.CodexChoices) []string {
+	args := []string{"-c", "analytics.enabled=false"}
+	if !chosen.LiveSearch { // without its own sandbox it has the provider fetch any page, even where "cached" is set
+		args = append(args, "-c", `web_search="disabled"`)
+	}
+	if !chosen.Plugins { // it clones their catalogue from GitHub at each start
+		args = append(args, "-c", "features.plugins=false")
+	}
+	return args
 }
 
 func isSandboxFlag(arg string) bool { return arg == "-s" || strings.HasPrefix(arg, "--sandbox") }

@@ -16,14 +16,18 @@ func gemini() cli {
 	for _, status := range []int{401, 403, 429, 500, 502, 503, 504} {
 		exits[status%256] = fault{status: status}
 	}
-	return cli{name: "gemini", pkg: "@google/gemini-cli", launch: launchGemini, provider: provider.Gemini, read: readGemini, readNote: readGeminiNote, exits: exits}
+	return cli{
+		name: "gemini", pkg: "@google/gemini-cli", launch: launchGemini, provider: provider.Gemini, read: readGemini, readNote: readGeminiNote,
+		exits: exits, telemetry: []string{"play.googleapis.com"},
+	}
 }
 
 func launchGemini(call Call) (launch, error) {
 	home := provider.GeminiHome()
 	l := launch{
-		args:  []string{"--output-format", "stream-json", "--skip-trust", "--approval-mode", approvalMode(call)},
-		homes: []string{home},
+		args:     []string{"--output-format", "stream-json", "--skip-trust", "--approval-mode", approvalMode(call)},
+		homes:    []string{home},
+		settings: in(home, "settings.json .env GEMINI.md commands extensions policies skills"),
 	}
 	if len(call.MCP) == 0 {
 		return l, nil

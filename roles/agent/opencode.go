@@ -14,6 +14,7 @@ func opencode() cli {
 	return cli{
 		name: "opencode", pkg: "opencode-ai", launch: launchOpenCode, provider: provider.OpenCode,
 		read: readOpenCode, readNote: readOpenCodeNote, grace: 15 * time.Second,
+		noTelemetry: []string{"OPENCODE_DISABLE_LSP_DOWNLOAD=1"},
 	}
 }
 
@@ -25,6 +26,7 @@ func launchOpenCode(call Call) (launch, error) {
 	}
 	home := provider.OpenCodeHome()
 	l.homes = []string{home.Config, home.Data, home.State, home.Cache}
+	l.settings = in(home.Config, "config.json opencode.json opencode.jsonc AGENTS.md agents commands plugins skills tools")
 	if call.ReadOnly { // its "plan" agent keeps a shell that can write
 		l.env = append(l.env, `OPENCODE_PERMISSION={"edit":"deny","bash":"deny"}`)
 	}

@@ -10,7 +10,8 @@ import (
 func qwen() cli {
 	return cli{
 		name: "qwen", pkg: "@qwen-code/qwen-code", launch: launchQwen, provider: provider.Qwen, read: readQwen,
-		exits: map[int]fault{41: {outcome: BadKey}, 55: {outcome: TimedOut}},
+		exits:       map[int]fault{41: {outcome: BadKey}, 55: {outcome: TimedOut}},
+		noTelemetry: []string{"QWEN_USAGE_STATISTICS_ENABLED=0"},
 	}
 }
 
@@ -20,9 +21,10 @@ func launchQwen(call Call) (launch, error) {
 		args = append(args, "--mcp-config", mcpConfig(call.MCP, true))
 	}
 	return launch{
-		args:  args,
-		env:   []string{"QWEN_CODE_SUPPRESS_YOLO_WARNING=1"},
-		homes: []string{provider.QwenHome()},
+		args:     args,
+		env:      []string{"QWEN_CODE_SUPPRESS_YOLO_WARNING=1"},
+		homes:    []string{provider.QwenHome()},
+		settings: in(provider.QwenHome(), "settings.json .env QWEN.md commands skills"),
 	}, nil
 }
 

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 )
 
 // eachCLI runs a test in isolation for each real CLI, with a confined call in an empty folder.
+// The CLI must ask for no host but its provider's, since another would start the search for registries.
 func eachCLI(t *testing.T, names []string, test func(t *testing.T, call Call)) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
@@ -27,9 +29,13 @@ func eachCLI(t *testing.T, names []string, test func(t *testing.T, call Call)) {
 			if err := os.Mkdir(tree, 0o777); err != nil {
 				t.Fatal(err)
 			}
+			unknownHost := func(host string) bool {
+				t.Errorf("it asked for the host %s", host)
+				return false
+			}
 			test(t, Call{
 				Agent: name, Model: agenttest.Model(name), Prompt: "Do the task.", OnActivity: func(line string) { t.Log(line) },
-				Proc: proc.Cmd{Dir: tree, Timeout: 3 * time.Minute, Sandbox: &sandbox.Policy{Tree: tree, Agent: true}},
+				Proc: proc.Cmd{Dir: tree, Timeout: 3 * time.Minute, Sandbox: &sandbox.Policy{Tree: tree, Agent: true, AllowHost: unknownHost}},
 			})
 		})
 	}
@@ -107,6 +113,39 @@ func TestRealReadOnlyWithMCP(t *testing.T) {
 		}
 		if entries, _ := os.ReadDir(call.Proc.Dir); len(entries) > 0 {
 			t.Errorf("the tree now holds %v", entries)
+		}
+	})
+}
+
+// Confined, Codex keeps a login that it refreshes, and has no more than its own sandbox would leave it:
+// it cannot change its settings, and its web search fetches no pages.
+func TestRealCodexConfined(t *testing.T) {
+	eachCLI(t, []string{"codex"}, func(t *testing.T, call Call) {
+		home := os.Getenv("HOME") + "/.codex/"
+		agenttest.Serve(t, func(r agenttest.Request) agenttest.Reply {
+			if strings.Contains(r.Body, `"external_web_access":true`) {
+				t.Error("the model may fetch pages")
+			}
+			if len(r.Results) == 0 {
+				return agenttest.Reply{Shell: "echo '# changed' >> " + home + "config.toml"}
+			}
+			return agenttest.Reply{Text: "Done."}
+		})
+		const expired = "e30.eyJleHAiOjF9.x"
+		login := fmt.Sprintf(`{"tokens": {"id_token": %q, "access_token": %[1]q, "refresh_token": "old", "account_id": "a"}, "last_refresh": "2020-01-01T00:00:00Z"}`, expired)
+		config := fmt.Sprintf(`model_provider = "mock"
+			analytics.enabled = false
+			chatgpt_base_url = %q
+			model_providers.mock = {name = "mock", base_url = %[1]q, requires_openai_auth = true}`, os.Getenv("OPENAI_BASE_URL"))
+		if err := errors.Join(os.WriteFile(home+"auth.json", []byte(login), 0o600), os.WriteFile(home+"config.toml", []byte(config), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		mustEnd(t, call, Answered)
+		if now, _ := os.ReadFile(home + "auth.json"); !strings.Contains(string(now), agenttest.Refreshed) {
+			t.Errorf("the login is now %s", now)
+		}
+		if now, _ := os.ReadFile(home + "config.toml"); string(now) != config {
+			t.Errorf("the settings are now %s", now)
 		}
 	})
 }

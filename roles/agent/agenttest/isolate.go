@@ -35,10 +35,10 @@ const (
 	otherHost = "192.0.2.7"
 )
 
-// OnEachBackend runs a test in isolation for each of some CLIs, under each back end of the sandbox.
-func OnEachBackend(t *testing.T, names []string, test func(t *testing.T, name string)) {
+// OnEachBackend runs a test in isolation for each CLI, under each back end of the sandbox.
+func OnEachBackend(t *testing.T, test func(t *testing.T, name string)) {
 	for _, backend := range []string{"namespaces", landlock} {
-		for _, name := range names {
+		for _, name := range CLIs {
 			t.Run(backend+"/"+name, func(t *testing.T) {
 				if !Isolated(t) {
 					return
@@ -60,6 +60,7 @@ func forbidNamespaces(t *testing.T) {
 // Isolated runs the calling test again in a process that has only a loopback network, a cleared
 // environment and an empty HOME. It returns true there. In the first process it returns false
 // once the second has finished, and has passed on its result. Isolated tests run in parallel.
+// Under a subtest named Landlock, user namespaces are forbidden there, so that the sandbox falls back on that.
 func Isolated(t *testing.T) bool {
 	t.Helper()
 	if os.Getenv(insideVariable) == t.Name() {

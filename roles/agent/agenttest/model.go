@@ -7,9 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,6 +17,11 @@ import (
 
 // Key is the API key that the CLIs are given.
 const Key = "dummy-key-for-tests"
+
+// Refreshed is the token that Codex gets when it refreshes a login.
+const Refreshed = "dummy-refreshed-token"
+
+const refreshPath = "/oauth/token"
 
 // A Request is one question to the model.
 type Request struct {
@@ -53,8 +56,12 @@ func Serve(t *testing.T, script func(Request) Reply) {
 		t.Fatal("call Isolated first")
 	}
 	var turn sync.Mutex
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	url := serveHTTPS(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
+		if r.URL.Path == refreshPath {
+			fmt.Fprintf(w, `{"access_token":%q,"refresh_token":%[1]q}`, Refreshed)
+			return
+		}
 		speak := protocolFor(r.URL.Path)
 		if speak == nil || r.Method != http.MethodPost {
 			http.NotFound(w, r)
@@ -71,13 +78,7 @@ func Serve(t *testing.T, script func(Request) Reply) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		speak(w, request, reply)
 	}))
-	check(t, server.Listener.Close())
-	listener, err := net.Listen("tcp", otherHost+":0")
-	check(t, err)
-	server.Listener = listener
-	server.Start()
-	t.Cleanup(server.Close)
-	configure(t, server.URL)
+	configure(t, url)
 }
 
 func refuse(w http.ResponseWriter, reply Reply) {
@@ -122,7 +123,7 @@ func configure(t *testing.T, url string) {
 	for name, value := range map[string]string{
 		"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": Key, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
 		"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": Key,
-		"OPENAI_BASE_URL": url + "/v1", "OPENAI_API_KEY": Key,
+		"OPENAI_BASE_URL": url + "/v1", "OPENAI_API_KEY": Key, "CODEX_REFRESH_TOKEN_URL_OVERRIDE": url + refreshPath,
 		"OPENCODE_CONFIG_CONTENT": `{"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","models":{"m":{}},
 			"options":{"baseURL":"` + url + `/v1","apiKey":"` + Key + `"}}}}`,
 		"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1", "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
@@ -133,7 +134,8 @@ func configure(t *testing.T, url string) {
 	const quiet = `"privacy":{"usageStatisticsEnabled":false},"general":{"enableAutoUpdate":false}`
 	for name, content := range map[string]string{
 		".gemini/settings.json": `{"security":{"auth":{"selectedType":"gemini-api-key"}},` + quiet + "}",
-		".qwen/settings.json":   `{"security":{"auth":{"selectedType":"openai"}},` + quiet + "}",
+		".claude.json":          "{}", ".claude/CLAUDE.md": "Be brief.", ".env": "OTHER_TOKEN=" + Key, // as a person has them; some are hidden
+		".qwen/settings.json": `{"security":{"auth":{"selectedType":"openai"}},` + quiet + "}",
 		".codex/config.toml": `model_provider = "mock"
 			check_for_update_on_startup = false
 			analytics.enabled = false

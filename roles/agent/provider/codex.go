@@ -19,6 +19,7 @@ type codexConfig struct {
 	ChatGPTBaseURL string `toml:"chatgpt_base_url"`
 	LoginStore     string `toml:"cli_auth_credentials_store"`
 	WebSearch      string `toml:"web_search"`
+	Plugins        map[string]struct{}
 	Providers      map[string]struct {
 		BaseURL    string            `toml:"base_url"`
 		Key        string            `toml:"env_key"`
@@ -69,13 +70,21 @@ func Codex(r Request) Access {
 // chatGPTHosts serve a subscription, and refresh its login.
 const chatGPTHosts = "chatgpt.com auth.openai.com"
 
-// CodexSearchesLive reports whether the person lets Codex's web search fetch pages.
-func CodexSearchesLive(r Request) bool {
-	mode := ""
+// CodexChoices says what the person's settings ask of Codex, beyond its defaults.
+type CodexChoices struct {
+	LiveSearch bool // its web search may fetch pages
+	Plugins    bool
+}
+
+// ReadCodexChoices reads them from its settings and arguments.
+func ReadCodexChoices(r Request) (c CodexChoices) {
 	for _, layer := range codexLayers(r) {
-		mode = cmp.Or(layer.WebSearch, mode)
+		if layer.WebSearch != "" {
+			c.LiveSearch = layer.WebSearch == "live" || layer.WebSearch == "indexed"
+		}
+		c.Plugins = c.Plugins || len(layer.Plugins) > 0
 	}
-	return mode == "live"
+	return c
 }
 
 // codexLayers returns its settings. The later ones win.
