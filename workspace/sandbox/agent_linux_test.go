@@ -19,6 +19,10 @@ func TestAgentSettingsAndTelemetry(t *testing.T) {
 		if r := step(t, `echo >>~/.claude/login`, protect, writing("~/.claude/login")); r.Exit != 0 {
 			t.Errorf("a protected file, opened:\n%s", r.Output)
 		}
+		step(t, `ln -sf ~/.ssh/id ~/.claude/login`)
+		if r := step(t, `cat ~/.ssh/id`, protect); r.Exit == 0 {
+			t.Error("a link in place of a protected file has opened its target")
+		}
 
 		const report = `client get http://` + otherHost + `:8080/`
 		telemetry := func(p *sandbox.Policy) {

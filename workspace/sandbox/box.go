@@ -112,7 +112,9 @@ func (b *Box) close(set *ruleSet) {
 func (b *Box) open(set *ruleSet) {
 	if b.backend.Name != "Landlock" { // which would have to forbid new files beside them too
 		for _, path := range b.policy.Protect {
-			set.add(rule{path: path, access: readable, protected: true})
+			if _, err := os.Readlink(b.folders.expand(path)); err != nil { // a step may have made a link to something hidden
+				set.add(rule{path: path, access: readable, protected: true})
+			}
 		}
 	}
 	for name := range strings.FieldsSeq(sharedByAgents) {
