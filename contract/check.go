@@ -11,6 +11,7 @@ import (
 
 	"centaur/workspace"
 	"centaur/workspace/proc"
+	"centaur/workspace/sandbox"
 	"centaur/workspace/shell"
 )
 
@@ -52,6 +53,8 @@ type Result struct {
 	Changed  []string      `json:"changed,omitempty"` // the tracked files that it changed
 	Report   []byte        `json:"report,omitempty"`  // its JUnit XML
 	Took     time.Duration `json:"took"`
+
+	Refusals []sandbox.Refusal `json:"refusals,omitempty"`
 
 	// A Verification fills these in.
 	Stage   Stage    `json:"stage,omitempty"`
@@ -105,7 +108,7 @@ func RunCheck(ctx context.Context, dir string, check workspace.Check, base proc.
 	base.Argv, base.Dir = shell.Argv(check.Run), dir
 	base.Timeout = cmp.Or(time.Duration(check.Timeout), base.Timeout)
 	ran, err := proc.Run(ctx, base)
-	result := Result{Check: check, Exit: ran.Exit, TimedOut: ran.TimedOut, Output: ran.Output, Took: ran.Took}
+	result := Result{Check: check, Exit: ran.Exit, TimedOut: ran.TimedOut, Output: ran.Output, Refusals: ran.Refusals, Took: ran.Took}
 	if info, absent := root.Stat(check.JUnit); absent == nil && info.Mode().IsRegular() && info.Size() <= maxReport {
 		result.Report, _ = root.ReadFile(check.JUnit) // without a report, the check fails
 	}

@@ -106,6 +106,8 @@ func (t rehearsal) checks(ctx context.Context, jobs []job) (green bool) {
 			t.note("checks", Warn, "`%s` fails now; %s lists it, and must make it pass", check.Run, jobs[0].name())
 		case !report.Passed():
 			t.note("checks", Fatal, "%s\nChecks see only what is committed, what setup installs and what .worktreeinclude names.", text.Clip(strings.TrimSpace(report.Evidence()), 2000))
+		case report.Results[0].Refusals != nil:
+			t.note("checks", Warn, "`%s` passes, but may have skipped something:\n%s", check.Run, report.Results[0].Refusals[0])
 		case report.Flaky != nil:
 			t.note("checks", Warn, "`%s` is flaky: it failed, and then passed", check.Run)
 		default:

@@ -23,7 +23,7 @@ type Cmd struct {
 	Dir     string
 	Env     []string // added to the inherited environment
 	Stdin   string
-	Sandbox *sandbox.Policy // nil: none. Ignored where the machine has no back end.
+	Sandbox *sandbox.Policy // nil: none. Where the machine has no back end, it only withholds variables.
 
 	Timeout time.Duration // for the whole step; 0: none
 	Idle    time.Duration // for a stretch without output; 0: none
@@ -45,7 +45,7 @@ type Result struct {
 	Stderr   string
 	Output   string // both, in the order of arrival
 	Took     time.Duration
-	Refusals []sandbox.Refusal // each is also a last line of Stderr, Output and the log
+	Refusals []sandbox.Refusal // each is also a last line of Stderr and its log and, if the step failed, of Output
 }
 
 // Run runs a step to its end. The error is for a failure to start or to keep the log, or is the
@@ -81,7 +81,8 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	streams.flow(c.Stdin)
 
 	result, err := c.await(ctx, running, tag, streams)
-	err = errors.Join(err, streams.close(func(output string) (note string) {
+	var note string
+	err = errors.Join(err, streams.close(func(output string) string {
 		result.Refusals = running.finish(strings.Join(c.Argv, " ")+"\n"+output, result.Exit != 0)
 		for _, refusal := range result.Refusals {
 			note += refusal.String() + "\n"
@@ -89,6 +90,9 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 		return note
 	}))
 	result.Stdout, result.Stderr, result.Output = streams.texts()
+	if result.Exit != 0 {
+		result.Output = withLines(result.Output, note)
+	}
 	result.Took = time.Since(began)
 	return result, err
 }
@@ -105,7 +109,7 @@ type program struct {
 
 func (c Cmd) start(cmd *exec.Cmd, tag mark, temp string) (program, error) {
 	launch := func(cmd *exec.Cmd) error { return startMarked(cmd, tag) }
-	if !c.Confined() {
+	if c.Sandbox == nil {
 		err := launch(cmd)
 		return program{cmd.Process, func() int { return sandbox.Wait(cmd) }, func(string, bool) []sandbox.Refusal { return nil }}, err
 	}

@@ -173,15 +173,21 @@ func (s *streams) note(lines string) {
 	if lines == "" {
 		return
 	}
-	for _, w := range []*window{&s.stderr.text, &s.stderr.log, &s.both} {
-		if w.keep == 0 {
-			continue // there is no log
-		}
-		if n := len(w.data); n > 0 && w.data[n-1] != '\n' {
-			_, _ = w.Write([]byte{'\n'})
-		}
-		_, _ = w.Write([]byte(lines))
+	if data := s.stderr.text.data; len(data) > 0 && data[len(data)-1] != '\n' {
+		lines = "\n" + lines
 	}
+	_, _ = s.stderr.text.Write([]byte(lines))
+	if s.stderr.log.file != nil {
+		_, _ = s.stderr.log.Write([]byte(lines))
+	}
+}
+
+// withLines adds whole lines to a text.
+func withLines(text, lines string) string {
+	if text != "" && lines != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return text + lines
 }
 
 func (s *streams) texts() (stdout, stderr, both string) {

@@ -20,6 +20,7 @@ var Machine = sync.OnceValue(func() Backend {
 })
 
 func startInSeatbelt(b *Box, cmd *exec.Cmd, launch Launcher) error {
+	b.applyPolicy(cmd.Path)
 	if err := b.serveProxyHere(); err != nil {
 		return err
 	}

@@ -5,10 +5,12 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -59,6 +61,9 @@ func Start(cmd *exec.Cmd, p Policy, temp string, launch Launcher) (*Box, error) 
 	}
 	for {
 		b := newBox(Machine(), runtime.GOOS, cmd, p, temp)
+		if b.backend.Name == "" {
+			b.backend.start = startUnconfined
+		}
 		err := b.backend.start(b, cmd, launch)
 		if err == nil {
 			return b, nil
@@ -74,12 +79,17 @@ func newBox(backend Backend, goos string, cmd *exec.Cmd, p Policy, temp string) 
 	b := &Box{policy: p, backend: backend, goos: goos, dir: cmd.Dir, temp: temp, env: cmd.Env, refused: &refusals{}}
 	b.folders, b.network = foldersOf(b.env, goos), newNetwork(p, b.env, b.refused)
 	b.withheld = withheld(b.env, p.PassEnv)
+	return b
+}
 
+// applyPolicy works out the rules and the environment for a program. A back end calls it once, when that holds nothing up.
+func (b *Box) applyPolicy(program string) {
+	p := b.policy
 	set := &ruleSet{folders: b.folders, byPath: map[string]rule{}}
 	b.close(set)
 	b.open(set)
 	b.openCaches(set)
-	for _, path := range slices.Concat(filepath.SplitList(b.env.get("PATH")), p.Programs, []string{cmd.Path}) {
+	for _, path := range slices.Concat(filepath.SplitList(b.env.get("PATH")), p.Programs, []string{program}) {
 		if filepath.IsAbs(path) {
 			set.addProgram(path)
 		}
@@ -92,13 +102,24 @@ func newBox(backend Backend, goos string, cmd *exec.Cmd, p Policy, temp string) 
 	})
 	b.env = withoutPush(b.env.without(slices.Concat(b.withheld, closedSockets)...), p.Remotes)
 	if dir := b.env.get("XDG_RUNTIME_DIR"); dir != "" && b.rules.at(resolve(dir)).access != writable {
-		b.env = append(b.env, "XDG_RUNTIME_DIR="+temp)
+		b.env = append(b.env, "XDG_RUNTIME_DIR="+b.temp)
 	}
-	return b
 }
+
+// accountHome is the home folder that the system has for this user, or "".
+var accountHome = sync.OnceValue(func() string {
+	account, err := user.Current()
+	if err != nil {
+		return ""
+	}
+	return account.HomeDir
+})
 
 func (b *Box) close(set *ruleSet) {
 	set.addAll(hidden, credentials(b.env, b.folders, b.goos)...)
+	if home := accountHome(); home != "" && home != b.folders.home { // ssh and others go by that, whatever HOME says
+		set.addAll(hidden, credentials(nil, foldersOf(environment{"HOME=" + home}, b.goos), b.goos)...)
+	}
 	for name, file := range credentialFiles(b.env) {
 		if !matchesAny(b.policy.PassEnv, name) {
 			set.addAll(hidden, file)
@@ -144,7 +165,7 @@ func (b *Box) openCaches(set *ruleSet) {
 	canLayer := func(path string) bool { return b.backend.layers && caches.Own != "" && !cannotLayer(path) }
 	for _, c := range toolCaches(b.env, b.folders) {
 		covered := slices.ContainsFunc(layers, func(dir string) bool { return within(c.path, dir) })
-		if !filepath.IsAbs(c.path) || covered && !(c.unverified && exists(c.path)) || !exists(c.path) && !c.needed(b.dir, b.policy.Tree) {
+		if !filepath.IsAbs(c.path) || covered && (!c.unverified || !exists(c.path)) || !exists(c.path) && !c.needed(b.dir, b.policy.Tree) {
 			continue
 		}
 		switch path := resolve(c.path); {
@@ -183,6 +204,13 @@ func (b *Box) serveProxyHere() error {
 	}
 	b.serveProxy(listener)
 	return nil
+}
+
+// startUnconfined does what needs no back end: it withholds variables, and has git refuse to push.
+func startUnconfined(b *Box, cmd *exec.Cmd, launch Launcher) error {
+	b.env = withoutPush(b.env.without(b.withheld...), b.policy.Remotes)
+	b.rules, b.network.hosts = rules{{path: "/", access: writable}}, []string{"*"}
+	return b.launchDirectly(cmd, launch)
 }
 
 // launchDirectly starts a command that is the step's program, or becomes it.

@@ -47,6 +47,7 @@ func landlockBackend() Backend {
 // startInLandlock restricts one thread and starts the program from it. The child inherits the
 // restriction and the rest of Centaur does not.
 func startInLandlock(b *Box, cmd *exec.Cmd, launch Launcher) error {
+	b.applyPolicy(cmd.Path)
 	if err := b.serveProxyHere(); err != nil {
 		return err
 	}

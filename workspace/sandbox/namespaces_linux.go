@@ -48,6 +48,7 @@ func startInNamespaces(b *Box, cmd *exec.Cmd, launch Launcher) error {
 		return fmt.Errorf("sandbox: %w", err)
 	}
 	b.onClose(first.close)
+	b.applyPolicy(cmd.Path) // while the first process starts up
 	mounts := b.mounts()
 	if !b.network.open() {
 		if err := b.connectLoopback(first.socket); err != nil {

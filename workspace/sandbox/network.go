@@ -32,7 +32,11 @@ func newNetwork(p Policy, env environment, refused *refusals) network {
 			n.closed = append(n.closed, addressOf(u))
 		}
 	}
-	for _, name := range append(slices.Clone(proxyVariables), "DOCKER_HOST") {
+	bypasses := []string{"DOCKER_HOST"}
+	if !n.open() { // else the step uses the person's proxy itself
+		bypasses = append(bypasses, proxyVariables...)
+	}
+	for _, name := range bypasses {
 		if u, err := url.Parse(env.get(name)); err == nil && isLoopback(u.Hostname()) {
 			n.closed = append(n.closed, addressOf(u))
 		}

@@ -55,6 +55,7 @@ func macBox(t *testing.T, changes ...func(*Policy)) *Box {
 		"HTTPS_PROXY=http://localhost:3128", "ALL_PROXY=socks5://localhost", "JAVA_TOOL_OPTIONS=-Xmx1g",
 	}}
 	b := newBox(Backend{}, "darwin", cmd, moved, root+strings.TrimPrefix(macTemp, "/private"))
+	b.applyPolicy(cmd.Path)
 
 	set := ruleSet{byPath: map[string]rule{}}
 	for _, path := range []string{"/private/tmp", "/private/var/tmp", macUserFolder + "/T", macUserFolder + "/C"} {

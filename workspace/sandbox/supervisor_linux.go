@@ -180,7 +180,8 @@ func (b *Box) mayChangeMode(q question) bool {
 	if call.path >= 0 {
 		name = unix.ByteSliceToString(q.read(q.args[call.path], unix.PathMax))
 	}
-	if name == "" && fd == unix.AT_FDCWD || q.call == unix.SYS_FCHOWNAT && q.args[4]&unix.AT_SYMLINK_NOFOLLOW != 0 && q.isLink(fd, name) {
+	flags := map[int32]uint64{unix.SYS_FCHOWNAT: q.args[4], unix.SYS_FCHMODAT2: q.args[3]}[q.call]
+	if name == "" && fd == unix.AT_FDCWD || flags&unix.AT_SYMLINK_NOFOLLOW != 0 && q.isLink(fd, name) {
 		return true
 	}
 	path := q.locate(fd, name)

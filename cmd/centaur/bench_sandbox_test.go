@@ -1,8 +1,8 @@
-package sandbox_test
+package main
 
 import (
 	"context"
-	"os"
+	"flag"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -11,9 +11,11 @@ import (
 	"centaur/workspace/sandbox"
 )
 
-// BenchmarkStep times `sh -c true` with no sandbox, as a check in Centaur's with this user's real caches,
-// and in that of sandbox-runtime if $SRT is the path of its program.
-func BenchmarkStep(b *testing.B) {
+var srtProgram = flag.String("srt", "", "the program of @anthropic-ai/sandbox-runtime, to time beside our sandbox")
+
+// BenchmarkSandbox times `sh -c true` with no sandbox, as a check in Centaur's with this user's real caches,
+// and in that of sandbox-runtime if -srt names its program.
+func BenchmarkSandbox(b *testing.B) {
 	dir := b.TempDir()
 	policy := &sandbox.Policy{
 		Tree: filepath.Join(dir, "tree"), Repository: b.TempDir(),
@@ -28,10 +30,10 @@ func BenchmarkStep(b *testing.B) {
 			}
 		})
 	}
-	if srt := os.Getenv("SRT"); srt != "" {
+	if *srtProgram != "" {
 		b.Run("sandbox-runtime", func(b *testing.B) {
 			for b.Loop() {
-				cmd := exec.Command(srt, "-c", "true")
+				cmd := exec.Command(*srtProgram, "-c", "true")
 				cmd.Dir = policy.Tree
 				if output, err := cmd.CombinedOutput(); err != nil {
 					b.Fatal(err, string(output))
