@@ -94,7 +94,7 @@ func TestAccess(t *testing.T) {
 			agent: Codex, files: files{".codex/config.toml": "model_provider = 'a'\nmodel_providers.a = {base_url = 'https://*', env_key = '*'}"}, closed: "* OTHER_KEY",
 		},
 		"gemini": {
-			agent: Gemini, files: files{".env": "# keys\r\nexport GEMINI_API_KEY=\"g\" # mine\r\nOTHER_KEY=o\r\n"},
+			agent: Gemini, files: files{".env": "# keys\rexport GEMINI_API_KEY=\"g\" # mine\r\nOTHER_KEY=o\r\n"},
 			open: "GEMINI_API_KEY=g generativelanguage.googleapis.com cloudcode-pa.googleapis.com", closed: "OTHER_KEY=o ~/.env GOOGLE_APPLICATION_CREDENTIALS",
 		},
 		"gemini on Vertex": {

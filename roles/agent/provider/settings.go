@@ -38,7 +38,7 @@ func decodeJSON(src string, into any) {
 // readDotEnv returns the variables of a .env file.
 func readDotEnv(file string) map[string]string {
 	variables := map[string]string{}
-	for line := range strings.Lines(readSettings(file)) {
+	for line := range strings.Lines(strings.ReplaceAll(readSettings(file), "\r", "\n")) {
 		name, value, found := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 		if !found || strings.HasPrefix(name, "#") {
 			continue
