@@ -39,6 +39,8 @@ type desk struct {
 	ledger workspace.Ledger
 	latest workspace.Run
 	landed map[string]string // the trees of landed tasks that others started upon
+
+	replaced map[string]string // Landed.Replaced, by task
 }
 
 // A parsedPlan is PLAN.md with what has been worked out from it so far.
@@ -95,10 +97,15 @@ func (e *Engine) editMarks(change func(*plan.Plan) string) error {
 }
 
 func (e *Engine) read() (*desk, error) {
-	d := &desk{w: e.W}
+	d := &desk{w: e.W, replaced: map[string]string{}}
 	// The events come first: a task that they show as landed is then ticked in the plan too.
 	err := e.journal.View(func(s *workspace.State) {
 		d.tasks, d.ledger, d.latest, d.landed = maps.Clone(s.Tasks), s.Ledger, s.Run, map[string]string{}
+		for id, landed := range s.Landed {
+			if landed.Replaced != "" {
+				d.replaced[id] = landed.Replaced
+			}
+		}
 		for _, p := range s.Tasks {
 			for id := range p.Upon {
 				d.landed[id] = s.Landed[id].Tree

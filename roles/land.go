@@ -142,7 +142,11 @@ func (r *run) commit(tip string, layers []layer) error {
 		if landing.New, err = r.repo.Commit(r.author, l.after, landing.New, r.message(l, pointer)); err != nil {
 			return err
 		}
-		landing.Commits = append(landing.Commits, workspace.Commit{Task: l.id, Commit: landing.New, Issue: l.task.Issue, File: file.ID})
+		commit := workspace.Commit{Task: l.id, Commit: landing.New, Issue: l.task.Issue, File: file.ID}
+		if l.source != "" && l.item != nil {
+			commit.Replaced = l.checksHash(l.item)
+		}
+		landing.Commits = append(landing.Commits, commit)
 	}
 	return r.move(landing)
 }

@@ -40,11 +40,13 @@ func (d *desk) ownChecks(item *plan.Item) []workspace.Check {
 	return task.Checks
 }
 
+// checksHash digests the checks that the plan gives an item.
+func (d *desk) checksHash(item *plan.Item) string { return text.Hash(fmt.Sprint(d.ownChecks(item))) }
+
 // landedChecks returns the checks of an item, and the file that has them. If a hand-written
 // contract took the item's place when it landed, that counts until the item's checks are edited.
-func (d *desk) landedChecks(item *plan.Item, notes map[string]landingNote) ([]workspace.Check, string) {
-	note := notes[item.ID]
-	if note.Replaced == "" || note.Replaced != d.checksHash(item) {
+func (d *desk) landedChecks(item *plan.Item) ([]workspace.Check, string) {
+	if replaced := d.replaced[item.ID]; replaced == "" || replaced != d.checksHash(item) {
 		return d.ownChecks(item), workspace.PlanFile
 	}
 	file := workspace.TaskPath(item.ID)
@@ -64,12 +66,12 @@ func finished(item *plan.Item) bool {
 // planChecks returns the checks of the finished items that hold landed work, in the plan's order.
 // landedElsewhere tells a ticked leaf that another clone has landed from one that a person has ticked.
 func (d *desk) planChecks(landings map[string]workspace.Landed, landedElsewhere func(*plan.Item) bool) (checks []*planCheck) {
-	notes, byCommand := d.landingNotes(), map[string]*planCheck{}
+	byCommand := map[string]*planCheck{}
 	for _, item := range d.plan.Items {
 		if !finished(item) {
 			continue
 		}
-		own, file := d.landedChecks(item, notes)
+		own, file := d.landedChecks(item)
 		if len(own) == 0 {
 			continue
 		}
@@ -81,7 +83,7 @@ func (d *desk) planChecks(landings map[string]workspace.Landed, landedElsewhere 
 		}
 		var earlier []workspace.Check
 		if len(item.Children) > 0 { // a parent's checks ran after those of its last child
-			earlier, _ = d.landedChecks(landed[len(landed)-1], notes)
+			earlier, _ = d.landedChecks(landed[len(landed)-1])
 		}
 		for _, check := range own {
 			check.Before = ""

@@ -156,13 +156,13 @@ func (d *desk) planChecksQuestion() *workspace.Question {
 	if q == nil {
 		return nil
 	}
-	notes, named, listed := d.landingNotes(), map[string]bool{}, map[string]bool{}
+	named, listed := map[string]bool{}, map[string]bool{}
 	for _, item := range d.plan.Items {
 		if !slices.Contains(q.Items, item.Name()) || !finished(item) {
 			continue
 		}
 		named[item.Name()] = true
-		checks, _ := d.landedChecks(item, notes)
+		checks, _ := d.landedChecks(item)
 		for _, check := range checks {
 			listed[check.Run] = true
 		}

@@ -34,7 +34,6 @@ func (r *run) resume(d *desk) error {
 		}
 		events = append(events, workspace.Event{Kind: "resumed", Task: p.ID, Progress: &p})
 	}
-	r.notes = d.landingNotes()
 	_ = r.journal.View(func(s *workspace.State) {
 		for _, key := range s.Passes {
 			r.passes.Store(key, nil)

@@ -117,12 +117,7 @@ func (o *round) continueTasks() error {
 		}
 	}
 	if batch := o.landing; batch != nil && o.count(Land) == 0 && (!o.config.InPlace() || len(o.busy) == 0) {
-		o.start(o.ctx, Land, func(ctx context.Context) error {
-			if err := o.noteLandings(batch); err != nil {
-				return err
-			}
-			return o.land(ctx, batch)
-		}, batch...)
+		o.start(o.ctx, Land, func(ctx context.Context) error { return o.land(ctx, batch) }, batch...)
 	}
 	return nil
 }

@@ -65,8 +65,7 @@ type run struct {
 	replan  bool   // the supervisor is to be called, whether or not there is anything to decide
 	redBase bool   // the project's checks fail on the branch, so no new task starts
 
-	failedPlan string                 // the key of the plan's checks, if they have failed in this run
-	notes      map[string]landingNote // by task; of the one landing that runs at a time
+	failedPlan string // the key of the plan's checks, if they have failed in this run
 
 	checkSlots chan struct{}
 	passes     sync.Map   // of checks, by tree and command

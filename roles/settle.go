@@ -111,8 +111,13 @@ func (e *Engine) tick(c workspace.Commit) ([]workspace.Event, error) {
 	landed := workspace.Landed{
 		ID: p.ID, Title: p.Title, Execution: p.Execution, Tree: p.Tree, Commit: c.Commit, Attempts: p.Attempt, Hand: p.Hand,
 		Started: p.Started, Ended: time.Now().UTC(), Usage: p.Usage, Offset: p.Offset,
+		NoCheck: len(p.Checks) == 0 && len(e.changed(p)) > 0, Replaced: c.Replaced,
 	}
 	events := []workspace.Event{{Kind: "landed", Task: p.ID, Text: c.Commit[:8] + " " + cmp.Or(p.Subject, p.Title), Landed: &landed, Ends: true}}
+	if landed.NoCheck {
+		warning := `it has no check, so nothing has run on its work; give it one, or add "checks" to ` + workspace.ConfigFile
+		events = append(events, workspace.Event{Kind: "warning", Task: p.ID, Text: warning})
+	}
 	if err := e.learn(p, c); err != nil {
 		events = append(events, workspace.Event{Kind: "warning", Task: p.ID, Text: "what it taught could not be kept: " + err.Error()})
 	}

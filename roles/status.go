@@ -108,12 +108,11 @@ func (e *Engine) status(d *desk) (Status, error) {
 			held[id] = q
 		}
 	}
-	notes := d.landingNotes()
 	err := e.journal.View(func(s *workspace.State) {
 		warnings := d.planCheckWarnings(s.Landed)
 		for _, task := range d.lines(s.Landed) {
 			task = task.with(d.tasks[task.ID], s.Landed[task.ID], status.Live)
-			task.NoCheck, task.Warning = task.Checked && notes[task.ID].NoCheck, warnings[task.ID]
+			task.NoCheck, task.Warning = task.Checked && s.Landed[task.ID].NoCheck, warnings[task.ID]
 			if task.NoCheck && task.Warning == "" {
 				task.Warning = noCheckWarning
 			}

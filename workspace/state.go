@@ -64,8 +64,10 @@ type Landed struct {
 	Started   time.Time `json:"started"`
 	Ended     time.Time `json:"ended"`
 	Usage     Usage     `json:"usage"`
-	Offset    int64     `json:"offset"`           // where its events begin
-	Waived    []string  `json:"waived,omitempty"` // as in its last Progress
+	Offset    int64     `json:"offset"`             // where its events begin
+	Waived    []string  `json:"waived,omitempty"`   // as in its last Progress
+	NoCheck   bool      `json:"no_check,omitempty"` // it changed files, and no check of any kind ran on them
+	Replaced  string    `json:"replaced,omitempty"` // as in its Commit
 }
 
 // A Landing is journalled before the branch moves, so that whatever follows can be finished after a crash.
@@ -83,6 +85,8 @@ type Commit struct {
 	Commit string `json:"commit"`
 	Issue  string `json:"issue,omitempty"` // that it closes
 	File   string `json:"file,omitempty"`  // the blob of the task's file
+	// Replaced is a hash of the checks of the task's item, if a hand-written contract took the item's place.
+	Replaced string `json:"replaced,omitempty"`
 }
 
 // Evidence is the record of one call or check, whose files are in a folder of that name under LogsDir.
