@@ -25,6 +25,6 @@ func (c *checkup) sandbox(config workspace.Config) {
 		c.note("sandbox", Warn, "%s", sandboxWarning(config))
 	}
 	if names := (sandbox.Policy{PassEnv: config.PassEnv}).Withheld(); len(names) > 0 {
-		c.note("sandbox", Fine, `steps do not get %s; if a check needs one, add "pass_env": [%q] to %s`, strings.Join(names, ", "), names[0], workspace.ConfigFile)
+		c.note("sandbox", Fine, `checks do not get %s; if they need one, add "pass_env": [%q] to %s`, strings.Join(names, ", "), names[0], workspace.ConfigFile)
 	}
 }
