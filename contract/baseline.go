@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"context"
 	"path"
 	"regexp"
 	"slices"
@@ -62,6 +63,21 @@ func WithOwnCommit(repo *git.Repo, baseline, from, to string) (string, error) {
 	return repo.Edit(baseline, changes)
 }
 
+// WithAddedTests returns a later tree as the new baseline, if it only adds to the baseline's tests or there were none.
+// So what a plan has added is guarded too. Otherwise the baseline stays.
+func (v Verification) WithAddedTests(ctx context.Context, baseline, tree string) (string, error) {
+	v.Base, v.Tree, v.Task.RewritesTests = baseline, tree, nil
+	g, err := v.newGuard(ctx)
+	if err != nil {
+		return "", err
+	}
+	weakened, err := g.weakenedPaths()
+	if err != nil || weakened != nil {
+		return baseline, err
+	}
+	return tree, nil
+}
+
 // sinceBaseline returns a guard for all that lies between the baseline and a tree. Files in kept are exempt.
 func (g *guard) sinceBaseline(tree string, kept []string) (*guard, error) {
 	v := g.Verification
@@ -79,12 +95,17 @@ func (g *guard) weakenedSinceBaseline() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	undos := earlier.weakening()
+	return earlier.weakenedPaths()
+}
+
+// weakenedPaths returns the paths at which the guard's diff does more to the tests than add to them.
+func (g *guard) weakenedPaths() ([]string, error) {
+	undos := g.weakening()
 	if undos == nil {
 		return nil, nil
 	}
-	if earlier.restored == nil { // the plan has brought settings; perhaps there was nothing yet that they could loosen
-		had, err := earlier.baseHasTests()
+	if g.restored == nil { // the plan has brought settings; perhaps there was nothing yet that they could loosen
+		had, err := g.baseHasTests()
 		if err != nil || !had {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package roles
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -75,8 +76,8 @@ func planBase(repo *git.Repo, p *plan.Plan, tip string) (base string, since []pa
 }
 
 // testBaseline returns the tree whose tests a task must still pass: those at the plan's base,
-// with a person's own commits and the changes that they have approved since.
-func (r *run) testBaseline(j job) (string, error) {
+// with the tests that tasks have added, a person's own commits and the changes that they have approved since.
+func (r *run) testBaseline(ctx context.Context, j job, v contract.Verification) (string, error) {
 	tip, err := r.branchBelow(j.p)
 	if err != nil {
 		return "", err
@@ -89,6 +90,9 @@ func (r *run) testBaseline(j job) (string, error) {
 	before := baseline
 	for _, c := range commits {
 		if baseline, err = r.advanceBaseline(baseline, before, c); err != nil {
+			return "", err
+		}
+		if baseline, err = v.WithAddedTests(ctx, baseline, c.tree); err != nil {
 			return "", err
 		}
 		before = c.tree

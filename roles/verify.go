@@ -179,7 +179,7 @@ func (r *run) guard(ctx context.Context, j job) error {
 
 // runGuard has the test guard judge a verification, against the plan's baseline too.
 func (r *run) runGuard(ctx context.Context, j job, v contract.Verification) (_ *contract.Finding, err error) {
-	if v.Baseline, err = r.testBaseline(j); err != nil {
+	if v.Baseline, err = r.testBaseline(ctx, j, v); err != nil {
 		return nil, err
 	}
 	return v.Guard(ctx)
