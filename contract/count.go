@@ -179,11 +179,16 @@ func RanNoTests(repo *git.Repo, tree string, result Result) bool {
 
 func ranNoTests(output string, commands func() []reach.Command) bool {
 	for s, count := range countTests(output) {
-		if count > 0 {
+		full, empty := s.reports(output)
+		if count > 0 && !empty {
 			continue
 		}
 		own := slices.DeleteFunc(commands(), func(c reach.Command) bool { return c.Tool() != s.tool })
 		switch {
+		case count > 0:
+			if oneRanNothing(s, own, full, output) {
+				return true
+			}
 		case len(own) == 0: // something else has started the runner
 			if matches(s.filtered, output) || matches(s.ran, output) && slices.ContainsFunc(commands(), func(c reach.Command) bool { return c.Tool() == "" && c.Filters() }) {
 				return true
@@ -193,6 +198,42 @@ func ranNoTests(output string, commands func() []reach.Command) bool {
 		}
 	}
 	return false
+}
+
+// reports returns how many of the runner's reports in an output show tests that ran, and whether any shows none.
+func (s *summary) reports(output string) (full int, empty bool) {
+	if s.ran == nil {
+		return 0, false
+	}
+	for _, report := range s.ran.FindAllString(output, -1) {
+		if total(s.ran, report) > 0 {
+			full++
+		} else {
+			empty = true
+		}
+	}
+	less := total(s.less, output)
+	if s.unit == "package" {
+		full -= less
+	}
+	return full, empty || less > 0
+}
+
+// oneRanNothing reports whether a filter matched nothing in one of several commands, of which others ran tests.
+// Their outputs cannot be told apart, so it goes by the number of full reports, of which each command owes one.
+func oneRanNothing(s *summary, commands []reach.Command, full int, output string) bool {
+	filtering := slices.DeleteFunc(slices.Clone(commands), func(c reach.Command) bool { return !c.Filters() })
+	if len(filtering) == 0 || slices.ContainsFunc(commands, reach.Command.RunsNoTestsOnPurpose) {
+		return false
+	}
+	if full < len(commands) {
+		return true
+	}
+	// Go reports on each package, and a command that names just one must find its tests there.
+	return s.unit == "package" && !slices.ContainsFunc(filtering, func(c reach.Command) bool { return c.Package() == "" }) &&
+		slices.ContainsFunc(filtering, func(c reach.Command) bool {
+			return regexp.MustCompile(`/` + regexp.QuoteMeta(c.Package()) + `\s.*\[no tests to run\]`).MatchString(output)
+		})
 }
 
 // A checkRun names a run of a command on a tree.

@@ -133,6 +133,16 @@ func (c Command) Filters() bool {
 	})
 }
 
+// Package returns the last part of the path of the one Go package that the command names, or "".
+func (c Command) Package() string {
+	_, operands := c.arguments()
+	operands = slices.DeleteFunc(operands, func(word string) bool { return !strings.HasPrefix(word, ".") })
+	if len(operands) != 1 || strings.HasSuffix(path.Clean(operands[0]), ".") {
+		return ""
+	}
+	return path.Base(operands[0])
+}
+
 // Tool returns the checking tool that the command runs, such as "go test", or "". Tools that run the same tests share a name.
 func (c Command) Tool() string { return family(c.checker()) }
 
