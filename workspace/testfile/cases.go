@@ -113,6 +113,9 @@ func (r *reader) cases() []Case {
 		if s.parent == 0 && r.needsClass && indent(r.code[s.header]) > 0 {
 			c.Markers = append(c.Markers, "a class that runners do not look for")
 		}
+		if r.functions {
+			c.Markers = append(c.Markers, r.misplaced(spans, i)...)
+		}
 		if s.end == s.header+1 { // it is all on the line that names it
 			c.Body = append(c.Body, strings.Replace(r.lines[s.header], s.name, "", 1))
 		}
@@ -126,6 +129,21 @@ func (r *reader) cases() []Case {
 		cases[i] = c
 	}
 	return cases
+}
+
+// misplaced returns why a runner would not find the case of spans[i], in a language whose cases are functions.
+func (r *reader) misplaced(spans []span, i int) []string {
+	s := spans[i]
+	if s.parent > 0 && !strings.HasPrefix(strings.TrimSpace(r.code[spans[s.parent-1].header]), "class ") {
+		return []string{"its place inside another test"}
+	}
+	margin := indent(r.code[s.header])
+	if (s.parent > 0 || margin == 0) && slices.ContainsFunc(spans[i+1:], func(later span) bool {
+		return later.name == s.name && later.parent == s.parent && indent(r.code[later.header]) == margin
+	}) {
+		return []string{"a later test of the same name"}
+	}
+	return nil
 }
 
 // skippingHelpers returns what matches the names of the file's other functions that can skip a test, or nil.

@@ -17,6 +17,7 @@ type syntax struct {
 	found   *regexp.Regexp // the paths in which runners look by default; nil for all
 
 	needsClass bool // a method is a case only in a class that header matches
+	functions  bool // cases are functions: a later one replaces one of its name, and one inside another does not run
 }
 
 const (
@@ -45,7 +46,7 @@ var syntaxes = sync.OnceValue(func() map[string]*syntax {
 			focus: anyOf(`\bF(?:It|Describe|Context|Entry)\(`),
 		},
 		".py": {
-			found: anyOf(`(^|/)test[^/]*\.py$`, `_test\.py$`), needsClass: true,
+			found: anyOf(`(^|/)test[^/]*\.py$`, `_test\.py$`), needsClass: true, functions: true,
 			comment: anyOf(hashComment+`"""(?s:.*?)"""`, `'''(?s:.*?)'''`, doubleQuoted, singleQuoted),
 			header:  anyOf(`^\s*(?:async )?def (test\w*)\(`, `^\s*class (Test\w*)`, `^\s*class (\w+)\(.*Test\w*\)`),
 			skip:    anyOf(`@[\w.]*\b(?:skip\w*|xfail|expectedFailure)\b`, `\bmark\.(?:skip\w*|xfail)\b`, `\b(?:pytest\.(?:skip|xfail|importorskip)|skipTest|SkipTest)\b`, `\b__test__ *= *False`),
@@ -111,10 +112,11 @@ var syntaxes = sync.OnceValue(func() map[string]*syntax {
 			skipAll: anyOf(`^\s*#if 0`),
 		},
 		".sh .bash .bats": {
-			comment: anyOf(hashComment+doubleQuoted, singleQuoted),
-			header:  anyOf(`^@test `+quotedName, `^(?:function )?(test\w+) *\(\)`),
-			skip:    anyOf(`^\s*(?:skip|startSkipping)\b`),
-			skipAll: anyOf(`^exit(?: 0| 77)?[ ;]*\n\s*\S`, `^\s*skip\b`),
+			functions: true,
+			comment:   anyOf(hashComment+doubleQuoted, singleQuoted),
+			header:    anyOf(`^@test `+quotedName, `^(?:function )?(test\w+) *\(\)`),
+			skip:      anyOf(`^\s*(?:skip|startSkipping)\b`),
+			skipAll:   anyOf(`^exit(?: 0| 77)?[ ;]*\n\s*\S`, `^\s*skip\b`),
 		},
 		".t": {
 			comment: anyOf(hashComment+doubleQuoted, singleQuoted),
