@@ -50,16 +50,33 @@ func hiddenBy(src string, s *syntax.Stmt) []string {
 			return []string{fmt.Sprintf("this `if` passes whether or not %q does; add `exit 1` to the branch that is a failure", source(src, c.Cond[0]))}
 		}
 	}
+	if name := execsOnEach(s); name != "" {
+		return []string{fmt.Sprintf("find passes whether or not %q does; end with `-print0 | xargs -0 -n1 %s` in place of -exec", name, name)}
+	}
 	if script := inlineScript(s); script != nil {
 		return HiddenFailures(unquote(script.Parts, false, func(syntax.WordPart) string { return "$x" }))
 	}
 	return nil
 }
 
+// execsOnEach returns the program that a statement such as `find . -exec sh -n {} \;` runs, unless it only prints or tidies up.
+func execsOnEach(s *syntax.Stmt) string {
+	args := words(s)
+	at := slices.IndexFunc(args, func(arg string) bool { return among(arg, "-exec -execdir") })
+	if program(s) != "find" || at < 1 || at+2 >= len(args) || args[len(args)-1] != ";" ||
+		among(args[at+1], tidyingPrograms+" echo ls cat") {
+		return ""
+	}
+	return args[at+1]
+}
+
+// tidyingPrograms prepare or tidy up, and judge nothing.
+const tidyingPrograms = "rm rmdir mkdir touch chmod cp mv ln kill pkill killall wait unset ulimit dropdb . source"
+
 // isCleanup reports whether a statement prepares or tidies up, and judges nothing.
 func isCleanup(s *syntax.Stmt) bool {
 	args := words(s)
-	return among(program(s), "rm rmdir mkdir touch chmod cp mv ln kill pkill killall wait unset ulimit dropdb . source") ||
+	return among(program(s), tidyingPrograms) ||
 		len(args) > 1 && among(args[0], "docker podman docker-compose git make") &&
 			slices.ContainsFunc(args[1:min(3, len(args))], func(arg string) bool { return among(arg, "rm stop kill down fetch clean") })
 }

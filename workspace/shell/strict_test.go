@@ -121,11 +121,13 @@ func TestHiddenFailures(t *testing.T) {
 		"t || true": true, "t || :\nu": true, "t && echo ok || echo no": true, "t >log || { echo no; cat log; }": true, "t || exit 0": true,
 		"test -f a || exit 0": true, "(t || true) | tee log": true, "bash -c 't || true'": true, "for x in a; do t || echo $x >&2; done": true,
 		"if t; then echo ok; else echo no; fi": true, "t &": true, "t & u": true, "t & u & wait $!": true, "t & sleep 1; echo ok": true,
+		`find . -exec sh -n {} \;`: true, `find . -execdir t {} ';'`: true,
 
 		"t || exit 1": false, "t || { cat log; false; }": false, "t || test $? -eq 1": false, "t || code=1; exit $code": false,
 		"rm x || true; t": false, "docker rm db || true\nt": false, `test -z "$(t || true)"`: false, "(t || true) | grep -q a": false,
 		"test -d web || exit 0\nt": false, "if t; then echo no; exit 1; fi": false, "t || echo x >>failed; test ! -e failed": false,
 		"t & u & wait": false, "t & wait $!": false, "serve & t; kill $!": false, "serve & sleep 1; t": false, "t | tee log; u": false,
+		`find . -exec t {} +`: false, `find . -exec rm {} \; ; t`: false, `test -z "$(find . -exec t {} \;)"`: false, `find . -exec t {} \; | grep -q a`: false,
 	} {
 		if got := HiddenFailures(command); (got != nil) != hides {
 			t.Errorf("%q: %q", command, got)
