@@ -57,7 +57,7 @@ func (r Judge) Range(ctx context.Context, span string, done func(Judgement)) (ot
 			g.landed = slices.DeleteFunc(g.landed, func(l landedTask) bool { return slices.Contains(contract.Reverts(c.message), l.commit) })
 		}
 		for _, claim := range claims {
-			j, err := g.taskCommit(ctx, c, claim)
+			j, err := g.taskCommit(ctx, c, claim, claims)
 			if err != nil {
 				return others, err
 			}
@@ -110,8 +110,8 @@ func (g *rangeJudge) commits() ([]commit, error) {
 	return commits, err
 }
 
-// taskCommit judges a commit against its first parent, by the task that it claims.
-func (g *rangeJudge) taskCommit(ctx context.Context, at commit, claim contract.Claim) (Judgement, error) {
+// taskCommit judges a commit against its first parent, by one of the tasks that it claims.
+func (g *rangeJudge) taskCommit(ctx context.Context, at commit, claim contract.Claim, all []contract.Claim) (Judgement, error) {
 	// A commit from before the base was merged into the branch cannot meet rules and tests that came with that merge.
 	rules, err := g.Repo.Run("merge-base", g.base, at.id)
 	if err != nil {
@@ -120,6 +120,18 @@ func (g *rangeJudge) taskCommit(ctx context.Context, at commit, claim contract.C
 	c := change{parent: at.parent, specs: []string{rules}, granted: claim.Granted, testsApproved: claim.TestsApproved}
 	if err := g.findContract(&c, at, claim); err != nil {
 		return Judgement{}, err
+	}
+	own := c.source
+	for _, other := range all {
+		if other.Task == claim.Task {
+			continue
+		}
+		var beside change
+		if err := g.findContract(&beside, at, other); err != nil {
+			return Judgement{}, err
+		}
+		c.source.task.Contract = squashed(c.source.task.Contract, beside.source.task.Contract)
+		c.granted, c.testsApproved = slices.Concat(c.granted, other.Granted), c.testsApproved || other.TestsApproved
 	}
 	if c.config, err = g.config(rules, g.base, at.parent, at.id, onDisk); err != nil {
 		return Judgement{}, err
@@ -138,9 +150,36 @@ func (g *rangeJudge) taskCommit(ctx context.Context, at commit, claim contract.C
 	}
 	j, err := g.judge(ctx, c)
 	if err == nil && j.Outcome != Fail {
-		g.remember(at, c.source, j)
+		g.remember(at, own, j)
 	}
 	return j, err
+}
+
+// squashed widens a contract for a commit that also holds another task's work: it may do what either task may.
+func squashed(c, other contract.Contract) contract.Contract {
+	if other.Unit == contract.TextExact {
+		return c
+	}
+	if c.Unit == contract.TextExact {
+		other.ID, other.Checks = c.ID, c.Checks
+		return other
+	}
+	if c.Unit != other.Unit {
+		c.Unit = contract.SetExact
+	}
+	if len(c.Allowed) > 0 && len(other.Allowed) > 0 {
+		c.Allowed = slices.Concat(c.Allowed, other.Allowed)
+	} else {
+		c.Allowed = nil
+	}
+	if c.MaxChangedLines > 0 && other.MaxChangedLines > 0 {
+		c.MaxChangedLines += other.MaxChangedLines
+	} else {
+		c.MaxChangedLines = 0
+	}
+	c.Forbidden = slices.DeleteFunc(slices.Clone(c.Forbidden), func(pattern string) bool { return !slices.Contains(other.Forbidden, pattern) })
+	c.RewritesTests = slices.Concat(c.RewritesTests, other.RewritesTests)
+	return c
 }
 
 // remember notes a task that has landed, and the tests that it changed with leave or against the guard's objection.
