@@ -12,7 +12,7 @@ import (
 )
 
 // TestHosts runs the scripts about which hosts steps may reach. The person's proxy is a mock that answers for every
-// host, so no name is looked up. It writes each host to $WORK/reached, and `reach HOST` is a program that asks one.
+// host, so no name is looked up. It writes each request to $WORK/reached, and `reach HOST` is a program that asks one.
 func TestHosts(t *testing.T) {
 	t.Parallel()
 	onEachBackend(t, func(t *testing.T) {
@@ -27,7 +27,7 @@ func TestHosts(t *testing.T) {
 				return err
 			}
 			proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				fmt.Fprintln(reached, r.Host)
+				fmt.Fprintln(reached, r.Host, r.URL.Path)
 				if r.Host == "modules.test" {
 					http.Redirect(w, r, "http://downloads.test/", http.StatusFound)
 				}
@@ -38,7 +38,7 @@ func TestHosts(t *testing.T) {
 			})
 			bin := filepath.Join(env.WorkDir, "bin")
 			env.Vars = append(env.Vars, "HTTP_PROXY="+proxy.URL, "HTTPS_PROXY="+proxy.URL, "GOPROXY=off", "PATH="+bin+":"+env.Getenv("PATH"))
-			if err := os.Mkdir(bin, 0o777); err != nil {
+			if err := os.MkdirAll(bin, 0o777); err != nil {
 				return err
 			}
 			return os.WriteFile(bin+"/reach", []byte("#!/bin/sh\nexec git ls-remote \"http://$1/repository\"\n"), 0o777)

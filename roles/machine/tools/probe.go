@@ -11,6 +11,7 @@ import (
 
 	"centaur/workspace/proc"
 	"centaur/workspace/sandbox"
+	"centaur/workspace/text"
 )
 
 // A probe has a package manager fetch one well-known package with an empty cache. The hosts that it reaches
@@ -29,7 +30,7 @@ var probes = []probe{
 	{program: "python3", files: "pyproject.toml setup.py requirements*.txt .pre-commit-config.yaml", script: `PIP_FIND_LINKS= python3 -m pip download --no-deps --only-binary :all: --retries 0 --disable-pip-version-check six`},
 	{program: "uv", files: "uv.lock", script: `uv pip install --no-deps --only-binary :all: --no-python-downloads --target . six`},
 	{program: "cargo", files: "Cargo.toml", script: `printf '[package]\nname="p"\nversion="0.0.0"\n[lib]\npath="p.rs"\n[dependencies]\nitoa="1"\n[workspace]\n' >Cargo.toml; CARGO_NET_RETRY=0 cargo fetch`},
-	{program: "mvn", files: "pom.xml", script: `mvn --batch-mode org.apache.maven.plugins:maven-clean-plugin:0:clean`}, // there is no version 0, so it asks every repository
+	{program: "mvn", files: "pom.xml", script: `mvn --batch-mode org.apache.maven.plugins:maven-clean-plugin:0:clean || true`}, // there is no version 0, so it asks every repository
 	{program: "gem", files: "Gemfile", script: `gem sources --list`, prints: true},
 	{program: "dotnet", files: "*.csproj", script: `dotnet nuget list source --format short`, prints: true},
 }
@@ -55,18 +56,25 @@ func ProbesFor(files []string) (used, others Probes) {
 }
 
 // Run runs the probes side by side under a command's policy, in folders below dir, and calls found with each host that they reach.
+// One that has succeeded in dir does not run again until the next day, or until the policy names other hosts.
 func (ps Probes) Run(ctx context.Context, cmd proc.Cmd, dir string, found func(host string)) {
 	var running sync.WaitGroup
+	stamp := time.Now().Format(time.DateOnly) + " " + text.Hash(cmd.Sandbox.Hosts...)
 	for _, p := range ps {
-		running.Go(func() { p.run(ctx, cmd, dir, found) })
+		running.Go(func() {
+			file := filepath.Join(dir, "probed-"+p.program)
+			if readText(file) != stamp && p.run(ctx, cmd, dir, found) {
+				_ = os.WriteFile(file, []byte(stamp), 0o600) // or it runs again
+			}
+		})
 	}
 	running.Wait()
 }
 
-func (p probe) run(ctx context.Context, cmd proc.Cmd, parent string, found func(host string)) {
+func (p probe) run(ctx context.Context, cmd proc.Cmd, parent string, found func(host string)) (succeeded bool) {
 	dir, err := os.MkdirTemp(parent, "probe-")
 	if err != nil {
-		return
+		return false
 	}
 	defer sandbox.RemoveAll(dir)
 	policy := *cmd.Sandbox
@@ -76,10 +84,11 @@ func (p probe) run(ctx context.Context, cmd proc.Cmd, parent string, found func(
 		return true
 	}
 	cmd.Argv, cmd.Dir, cmd.Sandbox, cmd.Timeout = []string{"sh", "-c", p.script}, policy.Tree, &policy, probeTimeout
-	result, _ := proc.Run(ctx, cmd) // a probe that fails has still shown where it went
+	result, err := proc.Run(ctx, cmd) // a probe that fails has still shown where it went
 	if p.prints {
 		for _, host := range hostsIn(result.Stdout) {
 			found(host)
 		}
 	}
+	return err == nil && result.Exit == 0
 }
