@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -119,13 +120,27 @@ func pythonCommands(w workspace.Workspace) (found commands) {
 		if strings.Contains(content(w, "pyproject.toml"), "[project.optional-dependencies]") {
 			found.setup[0] += " --all-extras"
 		}
-	case w.Has("src"): // An editable install would import the workspace's code, and not the tree's.
+	case w.Has("src"): // It works whether or not the package is installed.
 		test = "PYTHONPATH=src " + test
+	}
+	if found.setup == nil && writesVersionFile(w) {
+		found.setup = []string{buildInPlace}
 	}
 	if hasFile(w, "test_*.py", "*_test.py") {
 		found.checks = []string{test}
 	}
 	return found
+}
+
+// buildInPlace has a Python package's build write its generated files into the tree. The installed copy
+// is thrown away, so it needs no environment that it may change.
+const buildInPlace = `python3 -m pip install --no-deps --target "$(mktemp -d)" -e .`
+
+// writesVersionFile reports whether a Python package's build writes a module with its version, as
+// setuptools-scm, hatch-vcs and PDM can. Git ignores that file, and the package cannot be imported without it.
+func writesVersionFile(w workspace.Workspace) bool {
+	setting := regexp.MustCompile(`(?m)^[^#\n]*\b(version[-_]file|write_to)["']?\s*[=:]`)
+	return setting.MatchString(content(w, "pyproject.toml")) || setting.MatchString(content(w, "setup.py"))
 }
 
 func hasPythonTestsAtTop(w workspace.Workspace) bool {

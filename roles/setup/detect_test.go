@@ -28,11 +28,15 @@ func TestDetect(t *testing.T) {
 		`package.json={"scripts":{"test":"npm run typecheck && vitest","typecheck":"tsc"}}`: " → npm test",
 		`package.json={"scripts":{"test":"ava","build":"tsc","prepare":"npm run build"}}`:   " → npm run build && npm test",
 		"tests/test_a.py": " → python3 -m pytest",
-		"pyproject.toml|src/a.py|tests/unit/test_a.py":     " → PYTHONPATH=src python3 -m pytest",
-		`pyproject.toml|uv.lock=name = "pytest"|a_test.py`: "uv sync --locked → uv run pytest",
-		"pyproject.toml|.venv/test_a.py":                   " → ",
-		"Cargo.toml=[workspace]|go.mod|a.go":               " → go test ./...; cargo test --workspace",
-		"Makefile=.PHONY: test\ntest := 1\nall check: a\n": " → make check",
+		"pyproject.toml|src/a.py|tests/unit/test_a.py":                             " → PYTHONPATH=src python3 -m pytest",
+		`pyproject.toml|uv.lock=name = "pytest"|a_test.py`:                         "uv sync --locked → uv run pytest",
+		"pyproject.toml|.venv/test_a.py":                                           " → ",
+		`pyproject.toml=build.hooks.vcs.version-file = "a/_version.py"|a_test.py`:  buildInPlace + " → python3 -m pytest",
+		`setup.py=setup(use_scm_version={"write_to": "a/v.py"})|a_test.py`:         buildInPlace + " → python3 -m pytest",
+		`pyproject.toml=# version_file = "a/v.py"|a_test.py`:                       " → python3 -m pytest",
+		`pyproject.toml=version_file = "a/v.py"|uv.lock=name = "pytest"|a_test.py`: "uv sync --locked → uv run pytest",
+		"Cargo.toml=[workspace]|go.mod|a.go":                                       " → go test ./...; cargo test --workspace",
+		"Makefile=.PHONY: test\ntest := 1\nall check: a\n":                         " → make check",
 	} {
 		texts := map[string]string{}
 		for file := range strings.SplitSeq(files, "|") {
