@@ -52,6 +52,9 @@ type checkup struct {
 // note adds a finding. Its text may end with the line "next: …", as errors do.
 func (c *checkup) note(topic string, level Level, format string, args ...any) {
 	words, next, _ := strings.Cut(fmt.Sprintf(format, args...), "\nnext: ")
+	if next == "centaur doctor" { // an error's advice to come here
+		next = ""
+	}
 	c.findings = append(c.findings, Finding{topic, level, strings.TrimSpace(words), next})
 }
 
@@ -156,8 +159,17 @@ func (c *checkup) plan(options Options) (*desk, []job) {
 		c.note("plan", Fine, "%s in %s", text.Count(len(jobs), "task"), text.Count(len(f.Waves), "wave"))
 	}
 	c.remarks(Warn, "the run will not reach these", f.Held, "centaur status")
-	c.remarks(Warn, "these will wait for you", f.Asks, "centaur run, at a terminal, and answer before you leave")
+	c.remarks(Warn, "these will wait for you", f.Asks, c.adviceOnQuestions(d, jobs, f))
 	return d, jobs
+}
+
+// adviceOnQuestions says how to get past the questions that a run would ask.
+func (c *checkup) adviceOnQuestions(d *desk, jobs []job, f Forecast) string {
+	withYes := &run{Engine: c.Engine, Options: Options{Yes: true}}
+	if len(withYes.asks(d, jobs, f.Plans)) == 0 {
+		return "centaur run --yes, which accepts them all; without it, each is asked when its turn comes"
+	}
+	return "centaur run, and answer each when its turn comes: at the terminal, or with centaur approve"
 }
 
 func (c *checkup) remarks(level Level, heading string, remarks []Remark, next string) {

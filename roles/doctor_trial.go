@@ -105,7 +105,8 @@ func (t rehearsal) checks(ctx context.Context, jobs []job) (green bool) {
 		case !report.Passed() && len(jobs) > 0 && slices.ContainsFunc(jobs[0].task.Checks, func(own workspace.Check) bool { return own.Run == check.Run }):
 			t.note("checks", Warn, "`%s` fails now; %s lists it, and must make it pass", check.Run, jobs[0].name())
 		case !report.Passed():
-			t.note("checks", Fatal, "%s\nChecks see only what is committed, what setup installs and what .worktreeinclude names.", text.Clip(strings.TrimSpace(report.Evidence()), 2000))
+			t.note("checks", Fatal, "%s\n%sChecks see only what is committed, what setup installs and what .worktreeinclude names.",
+				text.Clip(strings.TrimSpace(report.Evidence()), 2000), t.ignoredFilesHint(t.at.Config, report.Evidence()))
 		case report.Results[0].Refusals != nil:
 			t.note("checks", Warn, "`%s` passes, but may have skipped something:\n%s", check.Run, report.Results[0].Refusals[0])
 		case report.Flaky != nil:

@@ -130,7 +130,7 @@ func (r *run) obstacle(ctx context.Context, j job, p workspace.Progress) (*works
 	}
 	return &workspace.Question{
 		Summary: "a check of the project fails before any work: " + report.Summary(),
-		Detail:  report.Evidence() + "Mend it, or list that command as a check of the task that is to mend it.",
+		Detail:  report.Evidence() + r.ignoredFilesHint(j.config, report.Evidence()) + "Mend it, or list that command as a check of the task that is to mend it.",
 	}, errRedBase
 }
 

@@ -43,11 +43,14 @@ func initialise(c *cli.Context, dir string) error {
 	}
 	return output(c, report, func(w io.Writer) {
 		describeSetup(w, report)
-		if dir != "." {
-			fmt.Fprintf(w, "next: write the goal in PROPOSAL.md or the tasks in PLAN.md, then: centaur run -w %q\n", dir)
-			return
+		next := "write the goal in PROPOSAL.md or the tasks in PLAN.md, then: centaur run"
+		if report.HasWork {
+			next = "centaur doctor"
 		}
-		fmt.Fprintln(w, "next: write the goal in PROPOSAL.md or the tasks in PLAN.md, then: centaur run")
+		if dir != "." {
+			next += fmt.Sprintf(" -w %q", dir)
+		}
+		fmt.Fprintln(w, "next:", next)
 	})
 }
 

@@ -89,3 +89,11 @@ func FuzzCommand(f *testing.F) {
 		}
 	})
 }
+
+func TestPathsOfOneKindAreOneReason(t *testing.T) {
+	got := Assess(task(".github/a.yml a.go Dockerfile .github/b.yml", "true"), workspace.DefaultConfig(), 0)
+	want := "the scope holds .github/a.yml, .github/b.yml (CI); the scope holds Dockerfile (deployment)"
+	if reasons := strings.Join(got.Reasons, "; "); reasons != want {
+		t.Errorf("got %s\nwant %s", reasons, want)
+	}
+}

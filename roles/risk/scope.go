@@ -31,17 +31,19 @@ func scopeFacts(c contract.Contract, projectSensitive []string) []fact {
 		return []fact{{unbounded, "the task may change any path"}}
 	}
 	var facts []fact
-	for _, entry := range c.Allowed {
-		for _, kind := range sensitivePaths {
-			if names(entry, kind.names) {
-				facts = append(facts, fact{kind.harm, fmt.Sprintf("the scope holds %s (%s)", entry, kind.what)})
-			}
-		}
-		// The project's own list is of real paths, so here a wider entry counts too.
-		if slices.ContainsFunc(projectSensitive, func(p string) bool { return glob.Covers(p, entry) || glob.Covers(entry, p) }) {
-			facts = append(facts, fact{sensitive, fmt.Sprintf("the scope holds %s (sensitive in this project)", entry)})
+	add := func(h harm, what string, counts func(entry string) bool) {
+		entries := slices.DeleteFunc(slices.Clone(c.Allowed), func(entry string) bool { return !counts(entry) })
+		if len(entries) > 0 {
+			facts = append(facts, fact{h, fmt.Sprintf("the scope holds %s (%s)", strings.Join(entries, ", "), what)})
 		}
 	}
+	for _, kind := range sensitivePaths {
+		add(kind.harm, kind.what, func(entry string) bool { return names(entry, kind.names) })
+	}
+	// The project's own list is of real paths, so here a wider entry counts too.
+	add(sensitive, "sensitive in this project", func(entry string) bool {
+		return slices.ContainsFunc(projectSensitive, func(p string) bool { return glob.Covers(p, entry) || glob.Covers(entry, p) })
+	})
 	return facts
 }
 

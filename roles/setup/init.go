@@ -12,9 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"centaur/contract"
 	"centaur/prompts"
 	"centaur/roles/agent"
 	"centaur/workspace"
+	"centaur/workspace/plan"
 	"centaur/workspace/text"
 )
 
@@ -29,6 +31,7 @@ type Report struct {
 	Moved      []string `json:"moved"`  // into the backup
 	Backup     string   `json:"backup"` // "" if none was needed
 	Notes      []string `json:"notes"`
+	HasWork    bool     `json:"-"` // there is a goal, a plan or a task already
 }
 
 // A job is one Init or Migrate under way.
@@ -64,6 +67,7 @@ func (j *job) run(steps ...func() error) (Report, error) {
 	}
 	config, err := j.Config()
 	j.report.Agent, j.report.PromptMode, j.report.Backup = config.Agent, config.PromptMode, j.backup.Used()
+	j.report.HasWork = hasWork(j.Workspace)
 	j.report.Setup = append(j.report.Setup, config.Setup...)
 	for _, check := range config.Checks {
 		j.report.Checks = append(j.report.Checks, check.Run)
@@ -194,6 +198,12 @@ the supervisor plans from this file. -->
 -->
 `
 )
+
+func hasWork(w workspace.Workspace) bool {
+	proposal, _ := contract.Parse(workspace.ProposalFile, content(w, workspace.ProposalFile))
+	task, _ := contract.Parse(workspace.TaskFile, content(w, workspace.TaskFile))
+	return !proposal.Empty() || !task.Empty() || len(plan.Parse(content(w, workspace.PlanFile)).Items) > 0
+}
 
 func (j *job) writeTemplates() error {
 	if j.Has(workspace.ProposalFile) || j.Has(workspace.PlanFile) || j.Has(workspace.TaskFile) {

@@ -229,6 +229,16 @@ func (w *Worktree) Included() ([]string, error) {
 	return paths, nil
 }
 
+// IgnoredFiles returns the ignored files that a tree does not get, leaving out the folders that git ignores as a whole.
+func (w *Worktree) IgnoredFiles() ([]string, error) {
+	out, err := w.git("", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	if err != nil {
+		return nil, err
+	}
+	included, err := w.Included()
+	return slices.DeleteFunc(fields(out), func(name string) bool { return strings.HasSuffix(name, "/") || slices.Contains(included, name) }), err
+}
+
 // removeFile removes a file, and the folders above it that it leaves empty.
 func removeFile(root, name string) error {
 	if err := os.Remove(filepath.Join(root, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
