@@ -60,6 +60,8 @@ type Result struct {
 	Stage   Stage    `json:"stage,omitempty"`
 	Failure string   `json:"failure,omitempty"` // why the run counts against the work; "" if it does not
 	Tests   []string `json:"tests,omitempty"`   // the tests to blame, where they are known
+
+	counts testCounts // of a remembered pass, whose output may be gone
 }
 
 // UnmarshalJSON reads all of a Result, where the method of the embedded Check would read only that.

@@ -239,14 +239,27 @@ func oneRanNothing(s *summary, commands []reach.Command, full int, output string
 // A checkRun names a run of a command on a tree.
 type checkRun struct{ tree, command string }
 
+// Remembered returns what a cache keeps of a pass, for a whole run: how many tests ran, and the output if it is short.
+func (r Result) Remembered() Result {
+	kept := Result{counts: countTests(plainOutput(r))}
+	if len(r.Output) <= 8<<10 {
+		kept.Output = r.Output
+	}
+	return kept
+}
+
 func (j *judging) noteCounts(tree string, result Result) {
-	if result.Output == "" && result.Took == 0 { // a cache has answered
-		return
+	counts := result.counts
+	if counts == nil {
+		if result.Output == "" && result.Took == 0 { // a cache has answered for an earlier run
+			return
+		}
+		counts = countTests(plainOutput(result))
 	}
 	if j.counts == nil {
 		j.counts = map[checkRun]testCounts{}
 	}
-	j.counts[checkRun{tree, result.Run}] = countTests(plainOutput(result))
+	j.counts[checkRun{tree, result.Run}] = counts
 }
 
 // countOn returns how much a check runs on a tree.

@@ -92,8 +92,9 @@ func (r *run) runner(j job, head string) contract.Runner {
 		}
 		key := text.Hash(append([]string{code, check.Run, check.JUnit}, j.config.Setup...)...)
 		if remembered, passed := r.passes.Load(key); passed && stage != contract.Building && stage != contract.Counting {
-			output, _ := remembered.(string) // an earlier run's pass has none
-			return contract.Result{Check: check, Output: output}, nil
+			result, _ := remembered.(contract.Result) // an earlier run's pass has none
+			result.Check = check
+			return result, nil
 		}
 		return r.runCheck(ctx, j, stage, head, tree, check, key)
 	}
@@ -127,19 +128,11 @@ func (r *run) runCheck(ctx context.Context, j job, stage contract.Stage, head, t
 		evidence.Outcome = "passed"
 	}
 	if passed && key != "" && check.JUnit == "" { // a report cannot be remembered as a pass
-		r.passes.Store(key, shortOutput(result))
+		r.passes.Store(key, result.Remembered())
 		event.Pass = key
 	}
 	evidence, event.Text = r.seal(evidence), fmt.Sprintf("%s: %s", stage.Outcome(evidence.Outcome), text.Line(check.Run, 200))
 	return result, r.log(append([]workspace.Event{event}, r.tampering(r.W, doing)...)...)
-}
-
-// shortOutput returns the output of a check if it is small enough to keep for the whole run, for the guard to count tests in.
-func shortOutput(result contract.Result) string {
-	if len(result.Output) > 8<<10 {
-		return ""
-	}
-	return result.Output
 }
 
 // checkBase runs the project's checks on a commit, unless the workspace has no code there yet.

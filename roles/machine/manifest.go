@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/BurntSushi/toml"
+
 	"centaur/contract"
 	"centaur/workspace/git"
 )
@@ -30,12 +32,30 @@ func (m *Local) installsDiffer(setup []string, from, to string) bool {
 		if inside, _ := m.repo.Within(c.Path); slices.Contains(words, inside) || c.New.Mode == git.Gitlink {
 			return true
 		}
-		if path.Base(c.Path) == "package.json" && c.Old.IsFile() && c.New.IsFile() {
-			before, after := m.packageInstalls(c.Old, words), m.packageInstalls(c.New, words)
-			return before == nil || !reflect.DeepEqual(before, after)
-		}
-		return isManifest(c.Path)
+		return isManifest(c.Path) && !m.installsSame(c, words)
 	})
+}
+
+// installsSame reports whether a manifest has changed only in parts that no installation reads.
+func (m *Local) installsSame(c git.Change, setupWords []string) bool {
+	switch path.Base(c.Path) {
+	case "package.json":
+		before, after := packageInstalls(m.manifest(c.Old), setupWords), packageInstalls(m.manifest(c.New), setupWords)
+		return before != nil && reflect.DeepEqual(before, after)
+	case "pyproject.toml":
+		before, after := pyprojectInstalls(m.manifest(c.Old)), pyprojectInstalls(m.manifest(c.New))
+		return before != nil && reflect.DeepEqual(before, after)
+	}
+	return false
+}
+
+// manifest returns a file's content, or nil if it is missing, large or unreadable.
+func (m *Local) manifest(file git.Entry) []byte {
+	if !file.IsFile() || m.repo.IsLarge(file) {
+		return nil
+	}
+	data, _ := m.repo.Read(file.ID) // without it, setup runs again
+	return data
 }
 
 func isManifest(name string) bool {
@@ -61,13 +81,9 @@ var (
 
 // packageInstalls returns the keys of a package.json that bear on setup, or nil if it cannot be read.
 // Scripts count unless setup is a plain installation that starts none, since any may call any other.
-func (m *Local) packageInstalls(file git.Entry, setupWords []string) (keys map[string]json.RawMessage) {
-	if m.repo.IsLarge(file) {
-		return nil
-	}
-	data, err := m.repo.Read(file.ID)
+func packageInstalls(data []byte, setupWords []string) (keys map[string]json.RawMessage) {
 	var manifest struct{ Scripts map[string]string }
-	if err != nil || json.Unmarshal(data, &keys) != nil || json.Unmarshal(data, &manifest) != nil {
+	if json.Unmarshal(data, &keys) != nil || json.Unmarshal(data, &manifest) != nil {
 		return nil
 	}
 	startsScripts := slices.ContainsFunc(installScripts, func(name string) bool { return manifest.Scripts[name] != "" }) ||
@@ -78,4 +94,22 @@ func (m *Local) packageInstalls(file git.Entry, setupWords []string) (keys map[s
 		return slices.Contains(inertKeys, key) || key == "scripts" && !startsScripts
 	})
 	return keys
+}
+
+// inertTools are the sections under "tool" in a pyproject.toml that only test runners, linters and formatters read.
+var inertTools = []string{"pytest", "coverage", "mypy", "pyright", "basedpyright", "ty", "ruff", "pylint", "flake8", "black", "isort", "codespell"}
+
+// pyprojectInstalls returns the tables of a pyproject.toml that bear on setup, or nil if it cannot be read.
+// They are only compared, so they need no type.
+func pyprojectInstalls(data []byte) (tables map[string]any) {
+	if data == nil || toml.Unmarshal(data, &tables) != nil {
+		return nil
+	}
+	if tools, ok := tables["tool"].(map[string]any); ok {
+		maps.DeleteFunc(tools, func(name string, _ any) bool { return slices.Contains(inertTools, name) })
+		if len(tools) == 0 {
+			delete(tables, "tool")
+		}
+	}
+	return tables
 }
