@@ -3,12 +3,14 @@ package machine
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"centaur/roles/machine/tools"
 	"centaur/workspace/text"
 )
 
@@ -35,7 +37,10 @@ func (l *learnedHosts) all() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !l.loaded {
-		data, _ := os.ReadFile(l.file)
+		data, err := os.ReadFile(l.file)
+		if err != nil { // the person may have deleted it, to start again
+			tools.ForgetProbes(filepath.Dir(l.file))
+		}
 		l.hosts, l.loaded = strings.Fields(string(data)), true
 	}
 	return slices.Clip(l.hosts)

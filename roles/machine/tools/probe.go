@@ -62,13 +62,23 @@ func (ps Probes) Run(ctx context.Context, cmd proc.Cmd, dir string, found func(h
 	stamp := time.Now().Format(time.DateOnly) + " " + text.Hash(cmd.Sandbox.Hosts...)
 	for _, p := range ps {
 		running.Go(func() {
-			file := filepath.Join(dir, "probed-"+p.program)
+			file := filepath.Join(dir, stampPrefix+p.program)
 			if readText(file) != stamp && p.run(ctx, cmd, dir, found) {
 				_ = os.WriteFile(file, []byte(stamp), 0o600) // or it runs again
 			}
 		})
 	}
 	running.Wait()
+}
+
+// stampPrefix starts the name of the file that says when a probe last succeeded.
+const stampPrefix = "probed-"
+
+// ForgetProbes has all probes run again in dir.
+func ForgetProbes(dir string) {
+	for _, p := range probes {
+		_ = os.Remove(filepath.Join(dir, stampPrefix+p.program)) // most never ran
+	}
 }
 
 func (p probe) run(ctx context.Context, cmd proc.Cmd, parent string, found func(host string)) (succeeded bool) {

@@ -53,7 +53,7 @@ func matchesName(patterns, name string) bool {
 		if strings.Contains(pattern, "/") {
 			end = path.Base(path.Dir(name)) + "/" + end
 		}
-		if matched, _ := path.Match(pattern, end); matched {
+		if matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(end)); matched {
 			return true
 		}
 	}
