@@ -35,6 +35,7 @@ func (s Stage) Outcome(outcome string) string {
 		BeforeWork: " without the change, where it has to fail",
 		WithHidden: " with the hidden tests",
 		Guarding:   " under the test guard, with the tests as they were",
+		Counting:   " once more, for the test guard to count its tests",
 		Building:   " for the sake of a later check",
 	}[s]
 }

@@ -2,6 +2,7 @@ package roles
 
 import (
 	"context"
+	"strings"
 
 	"centaur/contract"
 	"centaur/contract/judge"
@@ -10,8 +11,9 @@ import (
 	"centaur/workspace/git"
 )
 
-// WithJudge calls use with a judge that runs checks in private trees, and announces each before it starts.
-func WithJudge(w workspace.Workspace, announce func(workspace.Check), use func(judge.Judge) error) error {
+// WithJudge calls use with a judge that runs checks in private trees, and announces each before it starts:
+// the task, why it runs, and the command.
+func WithJudge(w workspace.Workspace, announce func(string), use func(judge.Judge) error) error {
 	repo, err := git.Open(w.Dir)
 	if err != nil {
 		return err
@@ -25,9 +27,9 @@ func WithJudge(w workspace.Workspace, announce func(workspace.Check), use func(j
 	if err := m.LearnSecrets(); err != nil {
 		return err
 	}
-	return use(judge.Judge{Repo: repo, Workspace: w, Runner: func(parent, planBase string, config workspace.Config) contract.Runner {
-		return func(ctx context.Context, _ contract.Stage, tree string, check workspace.Check) (contract.Result, error) {
-			announce(check)
+	return use(judge.Judge{Repo: repo, Workspace: w, Runner: func(task, parent, planBase string, config workspace.Config) contract.Runner {
+		return func(ctx context.Context, stage contract.Stage, tree string, check workspace.Check) (contract.Result, error) {
+			announce(stage.Outcome(strings.TrimSpace("checking "+task)) + ": " + check.Run)
 			return m.Check(ctx, machine.Check{Place: machine.Place{Branch: repo.Branch(), Head: parent, Tree: tree, PlanBase: planBase, Config: config}, Check: check})
 		}
 	}})

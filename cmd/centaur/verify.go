@@ -10,7 +10,6 @@ import (
 
 	"centaur/contract/judge"
 	"centaur/roles"
-	"centaur/workspace"
 	"centaur/workspace/text"
 )
 
@@ -60,7 +59,7 @@ func verify(c *cli.Context) (result verified, err error) {
 		return result, err
 	}
 	result = verified{Outcome: judge.Pass, Judgements: []judge.Judgement{}}
-	announce := func(check workspace.Check) { fmt.Fprintln(c.App.ErrWriter, "checking:", text.Line(check.Run, 100)) }
+	announce := func(line string) { fmt.Fprintln(c.App.ErrWriter, text.Line(line, 200)) }
 	err = roles.WithJudge(w, announce, func(judging judge.Judge) (err error) {
 		if c.IsSet("range") {
 			result.Unjudged, err = judging.Range(c.Context, c.String("range"), result.add)

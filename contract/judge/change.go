@@ -118,7 +118,7 @@ func (r Judge) judge(ctx context.Context, c change) (j Judgement, err error) {
 func (r Judge) verification(c change, changes []git.Change) (contract.Verification, error) {
 	v := contract.Verification{
 		Repo: r.Repo, Workspace: r.Workspace, Config: c.config, Task: c.source.task, Base: c.base, Tree: c.tree, Baseline: c.baseline,
-		Run: rememberingPasses(r.Runner(c.parent, r.planBase, c.config)), Holdout: true, HoldoutAtBase: true,
+		Run: rememberingPasses(r.Runner(c.source.task.ID, c.parent, r.planBase, c.config)), Holdout: true, HoldoutAtBase: true,
 	}
 	paths := r.codePaths(changes)
 	if c.mayBeEmpty && len(paths) == 0 { // it is not the task's work

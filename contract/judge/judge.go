@@ -21,9 +21,9 @@ import (
 type Judge struct {
 	Repo      *git.Repo
 	Workspace workspace.Workspace
-	// Runner returns what runs the checks of a change that is made on the commit parent.
+	// Runner returns what runs the checks of a change that is made on the commit parent, for a task or for "".
 	// In a range, planBase is where that began: the commits after it may be anybody's.
-	Runner func(parent, planBase string, config workspace.Config) contract.Runner
+	Runner func(task, parent, planBase string, config workspace.Config) contract.Runner
 
 	planBase string
 	plans    map[string]*plan.Plan // by place, during one call of Work or Range

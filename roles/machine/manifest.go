@@ -32,15 +32,17 @@ func (m *Local) installsDiffer(setup []string, from, to string) bool {
 		if inside, _ := m.repo.Within(c.Path); slices.Contains(words, inside) || c.New.Mode == git.Gitlink {
 			return true
 		}
-		return isManifest(c.Path) && !m.installsSame(c, words)
+		return isManifest(c.Path) && !m.installsSame(c, to, words)
 	})
 }
 
 // installsSame reports whether a manifest has changed only in parts that no installation reads.
-func (m *Local) installsSame(c git.Change, setupWords []string) bool {
+func (m *Local) installsSame(c git.Change, tree string, setupWords []string) bool {
 	switch path.Base(c.Path) {
 	case "package.json":
-		before, after := packageInstalls(m.manifest(c.Old), setupWords), packageInstalls(m.manifest(c.New), setupWords)
+		pnpmWorkspace, err := m.repo.Lookup(tree, "pnpm-workspace.yaml")
+		alone := c.Path == "package.json" && err == nil && !pnpmWorkspace.Exists()
+		before, after := packageInstalls(m.manifest(c.Old), setupWords, alone), packageInstalls(m.manifest(c.New), setupWords, alone)
 		return before != nil && reflect.DeepEqual(before, after)
 	case "pyproject.toml":
 		before, after := pyprojectInstalls(m.manifest(c.Old)), pyprojectInstalls(m.manifest(c.New))
@@ -81,7 +83,8 @@ var (
 
 // packageInstalls returns the keys of a package.json that bear on setup, or nil if it cannot be read.
 // Scripts count unless setup is a plain installation that starts none, since any may call any other.
-func packageInstalls(data []byte, setupWords []string) (keys map[string]json.RawMessage) {
+// So does the version, which also counts unless the package is alone: another in the repository may depend on it.
+func packageInstalls(data []byte, setupWords []string, alone bool) (keys map[string]json.RawMessage) {
 	var manifest struct{ Scripts map[string]string }
 	if json.Unmarshal(data, &keys) != nil || json.Unmarshal(data, &manifest) != nil {
 		return nil
@@ -90,6 +93,9 @@ func packageInstalls(data []byte, setupWords []string) (keys map[string]json.Raw
 		slices.ContainsFunc(setupWords, func(word string) bool {
 			return !slices.Contains(packageManagers, word) && word != "ci" && word != "install" && word[0] != '-'
 		})
+	if alone && !startsScripts && keys["workspaces"] == nil {
+		delete(keys, "version")
+	}
 	maps.DeleteFunc(keys, func(key string, _ json.RawMessage) bool {
 		return slices.Contains(inertKeys, key) || key == "scripts" && !startsScripts
 	})

@@ -77,7 +77,7 @@ func (s *server) verify(ctx context.Context, in verifyInput) (said string, err e
 	if strings.Contains(in.Task, "/") {
 		return "", errors.New("the task is an id, such as T1, and not a path")
 	}
-	err = roles.WithJudge(s.engine.W, func(workspace.Check) {}, func(judging judge.Judge) error {
+	err = roles.WithJudge(s.engine.W, func(string) {}, func(judging judge.Judge) error {
 		j, err := judging.Work(ctx, judge.Work{Base: in.Base, Task: in.Task, Staged: in.Staged})
 		said = text.Plain(j.Summary() + "\n" + j.Details())
 		return err
