@@ -15,6 +15,7 @@ type Report struct {
 	Branch       string          `json:"branch"`
 	Base         string          `json:"base"` // "": the whole history
 	Tasks        []Reported      `json:"tasks"`
+	Warnings     []Task          `json:"warnings,omitempty"` // done, with a check that now fails
 	Unfinished   []Task          `json:"unfinished"`
 	OtherCommits int             `json:"other_commits"` // by people, since the base; Centaur has not checked them
 	Planning     workspace.Usage `json:"planning"`
@@ -76,6 +77,9 @@ func (e *Engine) Report(base string) (Report, error) {
 	}
 	report.Usage = report.Usage.Plus(report.Planning)
 	for _, task := range status.Tasks {
+		if task.Warning != "" && task.Warning != noCheckWarning {
+			report.Warnings = append(report.Warnings, task)
+		}
 		if task.State != StateDone && task.State != StateDropped {
 			report.Unfinished, report.Usage = append(report.Unfinished, task), report.Usage.Plus(task.Usage)
 		}

@@ -57,6 +57,9 @@ func (r Report) headline() string {
 	if len(unchecked) > 0 {
 		line += fmt.Sprintf(".\n\n%s had no check: %s", text.Count(len(unchecked), "task"), prose(strings.Join(unchecked, ", "), 500))
 	}
+	for _, task := range r.Warnings[:min(len(r.Warnings), boardRows)] {
+		line += fmt.Sprintf(".\n\n**%s**: %s", prose(task.ID, 64), prose(task.Warning, 200))
+	}
 	if r.Base != "" && r.OtherCommits > 0 {
 		line += fmt.Sprintf(".\n\nNot checked by Centaur: %s", text.Count(r.OtherCommits, "other commit"))
 	}
