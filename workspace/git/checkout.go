@@ -25,6 +25,9 @@ type Checkout struct {
 	tree  string // what the index holds, or "" if that is unknown
 	clean bool   // the files are as the index says
 
+	lent      string // the commit that ResetGit last checked out in the throw-away repository
+	lentIndex int64  // the size of the index that it gave it
+
 	modules []module
 }
 
@@ -47,10 +50,19 @@ func (c *Checkout) git(input string, args ...string) (string, error) {
 }
 
 func (c *Checkout) command(args ...string) *exec.Cmd {
-	cmd := c.repo.Command(append(slices.Clip(distrusted), args...)...)
+	cmd := c.repo.Command(slices.Concat(distrusted, c.modeSettings(), args)...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(cmd.Env, "GIT_DIR="+c.repo.GitDir, "GIT_WORK_TREE="+c.Dir, "GIT_INDEX_FILE="+c.index())
 	return cmd
+}
+
+// modeSettings has git see a chmod in a private checkout whose disk keeps modes, even if the person's disk does not.
+func (c *Checkout) modeSettings() []string {
+	info, err := os.Stat(filepath.Join(c.home, "tree"))
+	if err != nil || info.Mode().Perm() != 0o700 || !strings.HasPrefix(c.Dir, c.home) {
+		return nil
+	}
+	return []string{"-c", "core.fileMode=true"}
 }
 
 // unlock waits for a git that a killed run left at work on the index, or else removes its lock.
@@ -261,10 +273,15 @@ func (c *Checkout) Untracked() ([]string, error) {
 	return names, nil
 }
 
-// Snapshot stores the files as they are and returns their tree. Ignored files stay out unless forced
-// names them. A repository that was made in a subfolder is dissolved, so that its files are judged.
+// Snapshot stores the files as they are and returns their tree. Ignored files stay out unless forced names them,
+// or the throw-away index has them. A repository that was made in a subfolder is dissolved, so that its files are judged.
 func (c *Checkout) Snapshot(forced ...string) (string, error) {
 	c.unlock()
+	added, err := c.followIndex()
+	if err != nil {
+		return "", err
+	}
+	forced = slices.Concat(forced, added)
 	changed, untracked, err := c.scan()
 	nested := slices.IndexFunc(untracked, func(name string) bool { return strings.HasSuffix(name, "/") })
 	if err == nil && nested >= 0 {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -17,7 +18,7 @@ type Head struct {
 }
 
 // ResetGit gives the checkout, and each submodule in it, a fresh throw-away .git that reads the person's
-// objects and has a copy of their refs. It is for the tools that run there: the engine takes no file from it.
+// objects and has a copy of their refs. It is for the tools that run there: the engine takes no content from it.
 func (c *Checkout) ResetGit(head Head) error {
 	settings, err := c.repo.settings()
 	if err != nil {
@@ -44,6 +45,7 @@ func (c *Checkout) ResetGit(head Head) error {
 	if err := c.writeGitDir(files); err != nil {
 		return err
 	}
+	c.lent, c.lentIndex = head.Commit, int64(len(files["index"]))
 	for _, source := range settings.filterFiles {
 		if err := linkFiles(source, filepath.Join(c.gitDir(), filepath.Base(source))); err != nil {
 			return err
@@ -61,6 +63,48 @@ func (c *Checkout) ResetGit(head Head) error {
 }
 
 func (c *Checkout) gitDir() string { return filepath.Join(c.Dir, ".git") }
+
+// followIndex does for ignored files what a step has asked of the throw-away index. It removes
+// those of `git rm --cached`, and returns those of `git add -f`, apart from any that are spared.
+func (c *Checkout) followIndex() (added []string, err error) {
+	index := filepath.Join(c.gitDir(), "index")
+	info, err := os.Lstat(index)
+	if err != nil || c.lent == "" || !info.Mode().IsRegular() || info.Size() == c.lentIndex || !c.isFolder(".git/objects/info") {
+		return nil, nil
+	}
+	if _, err := os.Lstat(filepath.Join(c.gitDir(), "objects/info/alternates")); err != nil { // it was made anew
+		return nil, nil
+	}
+	listIgnored := []string{"ls-files", "-z", "--cached", "--ignored", "--exclude-standard"}
+	cmd := c.command(listIgnored...)
+	cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index)
+	theirs, err := run(cmd, "")
+	if err != nil { // an index that cannot be read asks for nothing
+		return nil, nil
+	}
+	ours, err := c.git("", listIgnored...)
+	if err != nil {
+		return nil, err
+	}
+	base, err := c.repo.TreeOf(c.lent)
+	if err != nil {
+		return nil, err
+	}
+	staged, spared := fields(theirs), slices.Sorted(slices.Values(c.Spared))
+	for _, name := range fields(ours) {
+		if _, kept := slices.BinarySearch(staged, name); kept || !c.isFolder(filepath.Dir(name)) {
+			continue
+		}
+		if committed, _ := c.repo.Lookup(base, name); committed.IsFile() {
+			if err := os.RemoveAll(filepath.Join(c.Dir, name)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return slices.DeleteFunc(staged, func(name string) bool {
+		return !filepath.IsLocal(name) || within(spared, name) || !c.isFolder(filepath.Dir(name))
+	}), nil
+}
 
 // refsFile lists the refs that ResetGit gave the throw-away repository.
 func (c *Checkout) refsFile() string { return filepath.Join(c.home, "refs") }
