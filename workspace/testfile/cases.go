@@ -47,6 +47,9 @@ func Read(name, source string) File {
 	if s.found != nil && !s.found.MatchString(name) {
 		f.Markers = append(f.Markers, "a file name that runners do not look for")
 	}
+	if dir := path.Dir(name); dir != "." && strings.Contains("/"+dir, "/.") {
+		f.Markers = append(f.Markers, "a hidden folder")
+	}
 	if extension == ".go" {
 		f.Markers = append(f.Markers, goMarkers(name, source)...)
 		if main := goMain().FindStringSubmatch(source); main != nil && !usesRunner(strings.Join(r.code, "\n"), main[1]) {

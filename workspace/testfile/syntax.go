@@ -49,7 +49,8 @@ var syntaxes = sync.OnceValue(func() map[string]*syntax {
 			found: anyOf(`(^|/)test[^/]*\.py$`, `_test\.py$`), needsClass: true, functions: true,
 			comment: anyOf(hashComment+`"""(?s:.*?)"""`, `'''(?s:.*?)'''`, doubleQuoted, singleQuoted),
 			header:  anyOf(`^\s*(?:async )?def (test\w*)\(`, `^\s*class (Test\w*)`, `^\s*class (\w+)\(.*Test\w*\)`),
-			skip:    anyOf(`@[\w.]*\b(?:skip\w*|xfail|expectedFailure)\b`, `\bmark\.(?:skip\w*|xfail)\b`, `\b(?:pytest\.(?:skip|xfail|importorskip)|skipTest|SkipTest)\b`, `\b__test__ *= *False`),
+			skip: anyOf(`@[\w.]*\b(?:skip\w*|xfail|expectedFailure|fixture)\b`, `\bparametrize\([^,]*,\s*\[\s*\]\s*[,)]`,
+				`\bmark\.(?:skip\w*|xfail)\b`, `\b(?:pytest\.(?:skip|xfail|importorskip)|skipTest|SkipTest)\b`, `\b__test__ *= *False`),
 			skipAll: anyOf(`^pytestmark\b.*\b(?:skip\w*|xfail)`, `^(?:\w+ = )?pytest\.(?:skip|importorskip)\(`, `\ballow_module_level\b`, `^\s*raise [\w.]*SkipTest`, `^__test__ *= *False`, `^collect_ignore`),
 		},
 		".js .jsx .mjs .cjs .ts .tsx .mts .cts .dart": {

@@ -32,6 +32,7 @@ func TestRead(t *testing.T) {
 			"TestA[@pytest.mark.skipif] test_a[@pytest.mark.skipif] test_b[pytest.xfail]"},
 		"test_b.py": {"def test_a():\n    f()\n    def test_b():\n        f()\nclass TestC:\n    def test_a(self):\n        f()\ndef test_a():\n    f()\n",
 			"test_a[a later test of the same name] test_b[its place inside another test a later test of the same name] TestC[] test_a[] test_a[]"},
+		"test_c.py":  {"@pytest.fixture\ndef test_a():\n    f()\n@pytest.mark.parametrize('n', [])\ndef test_b(n):\n    f()\n", "test_a[@pytest.fixture] test_b[parametrize('', []]"},
 		"b_test.sh":  {"test_a() {\n  f\n}\ntest_a() {\n  g\n}", "test_a[a later test of the same name] test_a[]"},
 		"a.test.ts":  {"\ufeffdescribe.skip('s', () => {\r\n  it(\r\n    'a', () => {\r\n  })\r\n})\r\ntest.each([1])(`b`, () => {})\r\n/* it('c', f) */", "s[describe.skip] a[describe.skip] b[]"},
 		"lib.rs":     {"fn f<'a>() {}\nmod tests {\n    #[test]\n    #[ignore]\n    fn a() {}\n    fn helper() {}\n    #[tokio::test] async fn b() {}\n}", "a[#[ignore] b[]"},
@@ -48,6 +49,14 @@ func TestRead(t *testing.T) {
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestHiddenFolder(t *testing.T) {
+	for name, hidden := range map[string]bool{"test_a.py": false, "tests/test_a.py": false, "tests/.old/test_a.py": true, ".old/a.test.js": true} {
+		if got := Read(name, "").Markers; (got != nil) != hidden {
+			t.Errorf("%s: %q", name, got)
 		}
 	}
 }
