@@ -42,7 +42,7 @@ func TestRealBuilds(t *testing.T) {
 		params.WorkdirRoot, params.Cmds["unchanging"] = work, cmdUnchanging
 		params.Setup = func(env *testscript.Env) error {
 			err := setup(env)
-			env.Vars = append(env.Vars, networkSettings()...)
+			env.Vars = slices.Concat(env.Vars, []string{"GOPROXY="}, networkSettings())
 			env.Setenv("PATH", strings.Join([]string{env.Getenv("PATH"), bin, os.Getenv("PATH")}, ":"))
 			env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), os.Getenv("HOME")+"/.rustup"))
 			env.Setenv("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -Duser.home="+env.Getenv("HOME")) // Java does not read HOME

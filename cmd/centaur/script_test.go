@@ -63,6 +63,7 @@ func scriptParams(t *testing.T, folder string) testscript.Params {
 			env.Setenv("ROOT", root)
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+			env.Setenv("GOPROXY", "off") // or a refused host would have Go asked for its registry
 			if err := os.MkdirAll(home, 0o777); err != nil {
 				return err
 			}

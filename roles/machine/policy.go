@@ -67,6 +67,10 @@ func (m *Local) command(dir, home string, at Place) (proc.Cmd, error) {
 // noBytecode is set because Python would trust bytecode of a file that was replaced within the same second.
 const noBytecode = "PYTHONDONTWRITEBYTECODE=1"
 
+// nodeProxy has Node's own fetch use the sandbox's proxy, as Corepack needs. Checks do not get it,
+// since Node 22 then prints a warning, which fails a test of a program's output.
+const nodeProxy = "NODE_USE_ENV_PROXY=1"
+
 // forCheck completes the step for a check or a setup command.
 func (m *Local) forCheck(cmd proc.Cmd, at Place, command string) proc.Cmd {
 	cmd.Timeout, cmd.Env = time.Duration(at.Config.CheckTimeout), slices.Concat(cmd.Env, []string{noBytecode, "CI=true"})
@@ -78,6 +82,9 @@ func (m *Local) forCheck(cmd proc.Cmd, at Place, command string) proc.Cmd {
 	if cmd.Sandbox != nil {
 		cmd.Sandbox.Caches.AddOnly = !slices.Contains(at.Config.Setup, command)
 		cmd.Sandbox.Caches.Fresh = slices.Index(at.Config.Setup, command) == 0 // or what a rejected attempt has installed would stay
+		if slices.Contains(at.Config.Setup, command) {
+			cmd.Env = append(cmd.Env, nodeProxy)
+		}
 		cmd.Sandbox.AllowHost = m.allowHost(at, isProjectCommand(at.Config, command))
 	}
 	return cmd
@@ -88,7 +95,7 @@ func (m *Local) forAgent(cmd proc.Cmd, config workspace.Config) proc.Cmd {
 	cmd.Timeout, cmd.Idle = time.Duration(config.CallTimeout), time.Duration(config.IdleTimeout)
 	cmd = m.complete(cmd, config, agentSeat)
 	if cmd.Sandbox != nil {
-		cmd.Sandbox.Agent = true
+		cmd.Sandbox.Agent, cmd.Env = true, append(slices.Clip(cmd.Env), nodeProxy)
 		cmd.Sandbox.Read = slices.Concat(cmd.Sandbox.Read, m.sharedWithAgents(config))
 	}
 	return cmd

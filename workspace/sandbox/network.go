@@ -127,7 +127,7 @@ var proxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_pr
 // withProxy returns an environment in which tools use the proxy at a port of loopback.
 func withProxy(env environment, port int) environment {
 	address, direct := fmt.Sprint("http://127.0.0.1:", port), loopbackNames()
-	env = append(env.without(proxyVariables...).without("PIP_PROXY", "NPM_CONFIG_PROXY", "NPM_CONFIG_HTTPS_PROXY"), "NO_PROXY="+direct, "no_proxy="+direct, "NODE_USE_ENV_PROXY=1")
+	env = append(env.without(proxyVariables...).without("PIP_PROXY", "NPM_CONFIG_PROXY", "NPM_CONFIG_HTTPS_PROXY"), "NO_PROXY="+direct, "no_proxy="+direct)
 	// The tools' own variables overrule a proxy in their files of settings, which the step could not reach.
 	for name := range strings.FieldsSeq("HTTP_PROXY HTTPS_PROXY http_proxy https_proxy YARN_HTTP_PROXY YARN_HTTPS_PROXY npm_config_proxy npm_config_https_proxy CARGO_HTTP_PROXY") {
 		env = append(env, name+"="+address)
