@@ -21,14 +21,14 @@ var manifests = []string{
 	"Cargo.toml", "Gemfile", "*.gemspec", "composer.json", "pom.xml", "build.gradle*", "*.csproj", "mix.exs",
 }
 
-// installsDiffer reports whether setup may install other things in one tree than in another.
-func (m *Local) installsDiffer(setup []string, from, to string) bool {
+// installsDiffer reports whether setup may make other things in the tree to than it has made.
+func (m *Local) installsDiffer(done installation, to string) bool {
 	var words []string
-	for _, word := range strings.FieldsFunc(strings.Join(setup, " "), func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|=", r) }) {
+	for _, word := range strings.FieldsFunc(strings.Join(done.Commands, " "), func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|=", r) }) {
 		words = append(words, path.Clean(word))
 	}
-	changes, err := m.repo.Diff(from, to)
-	return err != nil || slices.ContainsFunc(changes, func(c git.Change) bool {
+	changes, err := m.repo.Diff(done.Tree, to)
+	return err != nil || m.inputsDiffer(done.Inputs, changes) || slices.ContainsFunc(changes, func(c git.Change) bool {
 		if inside, _ := m.repo.Within(c.Path); slices.Contains(words, inside) || c.New.Mode == git.Gitlink {
 			return true
 		}

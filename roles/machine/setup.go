@@ -16,9 +16,10 @@ import (
 
 // An installation records what setup has done in a seat.
 type installation struct {
-	Commands []string `json:"commands"`
-	Tree     string   `json:"tree"` // whose manifests it served
-	Spared   []string `json:"spared"`
+	Commands []string    `json:"commands"`
+	Tree     string      `json:"tree"` // whose manifests it served
+	Spared   []string    `json:"spared"`
+	Inputs   setupInputs `json:"inputs"`
 }
 
 func (s *seat) installationFile() string { return filepath.Join(s.home, "setup.json") }
@@ -43,13 +44,13 @@ func (m *Local) needsSetup(s *seat, at Place) bool {
 		return false
 	}
 	_, wiped := os.Stat(s.installationFile())
-	return wiped != nil || !slices.Equal(s.installed.Commands, at.Config.Setup) || m.installsDiffer(at.Config.Setup, s.installed.Tree, at.Tree)
+	return wiped != nil || !slices.Equal(s.installed.Commands, at.Config.Setup) || m.installsDiffer(s.installed, at.Tree)
 }
 
 // doubtInstallation has setup run again if an agent has left other manifests in a seat. It will
 // have installed from them, and the next step there may be one that goes on without its work.
 func (m *Local) doubtInstallation(s *seat, left string) error {
-	if s.installed.Commands == nil || !m.installsDiffer(s.installed.Commands, s.installed.Tree, left) {
+	if s.installed.Commands == nil || !m.installsDiffer(s.installed, left) {
 		return nil
 	}
 	return s.saveInstallation(installation{Spared: s.installed.Spared})
@@ -62,15 +63,20 @@ func (m *Local) setUp(ctx context.Context, s *seat, at Place, cmd proc.Cmd) (fai
 	if err := s.begin(Place{}); err != nil {
 		return nil, err
 	}
+	readFiles, err := m.watchReads(s, at.Tree)
+	if err != nil {
+		return nil, err
+	}
 	if failed, err = m.runSetup(ctx, at, cmd); err != nil {
 		return nil, err
 	} else if failed != nil {
 		return failed, s.Fill(at.Tree)
 	}
+	inputs := readFiles() // before git reads anything
 	if err := errors.Join(s.Spare(), s.Fill(at.Tree)); err != nil {
 		return nil, err
 	}
-	return nil, s.saveInstallation(installation{at.Config.Setup, at.Tree, s.Spared})
+	return nil, s.saveInstallation(installation{at.Config.Setup, at.Tree, s.Spared, inputs})
 }
 
 // runSetup runs the setup commands up to the first that fails, and returns that.

@@ -139,7 +139,7 @@ func (v *visit) setUp(ctx context.Context, at Place, cmd proc.Cmd) (*contract.Re
 
 // install records what setup has done, and more files that belong to the workspace and not to git.
 func (v *visit) install(commands []string, tree string, added []string) error {
-	return v.seat.saveInstallation(installation{commands, tree, append(v.seat.installed.Spared, added...)})
+	return v.seat.saveInstallation(installation{Commands: commands, Tree: tree, Spared: append(v.seat.installed.Spared, added...)})
 }
 
 // evict moves the ignored files that an agent has made out of the workspace, since no check may pass by them.

@@ -113,6 +113,7 @@ func (r *Repo) filterFiles(words []string) (paths []string) {
 // treeConfig returns the config file of a throw-away .git. It has only keys that are known to hold no credentials.
 func (r *Repo) treeConfig(all []setting, filterWords []string) string {
 	kept := append(r.formatSettings(), setting{"gc.auto", "0"}, setting{"maintenance.auto", "false"}, setting{"commit.gpgSign", "false"})
+	kept = append(kept, setting{"core.trustctime", "false"}) // Centaur sets access times before setup, which must not make git read every file
 	for _, s := range all {
 		section, _, _ := strings.Cut(s.key, ".")
 		switch {
