@@ -42,15 +42,16 @@ func randomTasks(r *rand.Rand) (tasks []randomTask) {
 // cannot see, and a file whose scope another worker of the same run holds.
 func (task randomTask) worker() string {
 	return fmt.Sprintf(`for other in %s; do grep -q done $other.txt || echo "$CENTAUR_TASK started before $other" >>"$AGENT/faults"; done
+trap 'for file in %[2]s; do : >"$AGENT/$RUN-$file"; done' EXIT
+trap 'exit 143' TERM
 for file in %[2]s; do
-	holder=$(cat "$AGENT/$RUN-$file" 2>/dev/null)
-	[ -n "$holder" ] && ps -o stat= -p "$holder" | grep -qv Z && echo "$CENTAUR_TASK shares $file" >>"$AGENT/faults"
-	echo $$ >"$AGENT/$RUN-$file"
+	[ -s "$AGENT/$RUN-$file" ] && echo "$CENTAUR_TASK shares $file" >>"$AGENT/faults"
+	echo held >"$AGENT/$RUN-$file"
 	grep -qsx "$CENTAUR_TASK" $file || echo "$CENTAUR_TASK" >>$file
 done
 sleep 0.05
 rm -f stray
-case $CENTAUR_ATTEMPT-%s in
+case $CENTAUR_ATTEMPT-%[3]s in
 1-check) ;;
 1-scope) touch stray ;;
 *) grep -q done $CENTAUR_TASK.txt || echo done >>$CENTAUR_TASK.txt ;;
