@@ -103,7 +103,7 @@ func (c Cmd) Confined() bool { return c.Sandbox != nil && sandbox.Machine().Name
 // A program is a step's program once it has started, in a sandbox or not.
 type program struct {
 	process *os.Process
-	wait    func() (exitCode int)
+	wait    func() (exitCode int, alone bool)                  // alone: it is known to have left no process
 	finish  func(output string, failed bool) []sandbox.Refusal // once all its processes have ended
 }
 
@@ -111,7 +111,7 @@ func (c Cmd) start(cmd *exec.Cmd, tag mark, temp string) (program, error) {
 	launch := func(cmd *exec.Cmd) error { return startMarked(cmd, tag) }
 	if c.Sandbox == nil {
 		err := launch(cmd)
-		return program{cmd.Process, func() int { return sandbox.Wait(cmd) }, func(string, bool) []sandbox.Refusal { return nil }}, err
+		return program{cmd.Process, func() (int, bool) { return sandbox.Wait(cmd), false }, func(string, bool) []sandbox.Refusal { return nil }}, err
 	}
 	box, err := sandbox.Start(cmd, *c.Sandbox, temp, launch)
 	if err != nil {
@@ -129,9 +129,10 @@ func (c Cmd) await(ctx context.Context, running program, tag mark, streams *stre
 	record := recordSession(c.Owner, leader)
 	defer record.remove()
 	var exitCode int
+	var alone, nothingLeft bool
 	exited := make(chan struct{})
 	go func() {
-		exitCode = running.wait()
+		exitCode, alone = running.wait()
 		close(exited)
 	}()
 	deadline, idle := after(c.Timeout), after(c.Idle)
@@ -142,6 +143,7 @@ func (c Cmd) await(ctx context.Context, running program, tag mark, streams *stre
 		select {
 		case <-exited:
 			streams.drain(flushGrace)
+			nothingLeft = alone
 		case <-renewal.C:
 			record.renew()
 			waiting = true
@@ -157,7 +159,9 @@ func (c Cmd) await(ctx context.Context, running program, tag mark, streams *stre
 			}
 		}
 	}
-	family{leader: leader, sessions: []int{leader}, marked: func(m mark) bool { return m == tag }}.end()
+	if !nothingLeft {
+		family{leader: leader, sessions: []int{leader}, marked: func(m mark) bool { return m == tag }}.end()
+	}
 	_ = running.process.Kill() // it is gone by now, unless the process table cannot be read
 	<-exited
 	result.Exit = exitCode

@@ -49,7 +49,7 @@ type Box struct {
 	refused  *refusals
 	direct   atomic.Pointer[string] // an address that the step tried without the proxy, where the back end sees that
 
-	wait     func() int
+	wait     func() (code int, alone bool)
 	cleanups []func()
 }
 
@@ -219,7 +219,7 @@ func (b *Box) launchDirectly(cmd *exec.Cmd, launch Launcher) error {
 	if err := launch(cmd); err != nil {
 		return err
 	}
-	b.Process, b.wait = cmd.Process, func() int { return Wait(cmd) }
+	b.Process, b.wait = cmd.Process, func() (int, bool) { return Wait(cmd), false }
 	return nil
 }
 
@@ -232,8 +232,8 @@ func Wait(cmd *exec.Cmd) int {
 	return cmd.ProcessState.ExitCode()
 }
 
-// Wait waits for the program, and returns its exit code. Its descendants may still be running.
-func (b *Box) Wait() int { return b.wait() }
+// Wait waits for the program, and returns its exit code. Unless it was alone, its descendants may still be running.
+func (b *Box) Wait() (code int, alone bool) { return b.wait() }
 
 func (b *Box) onClose(cleanup func()) { b.cleanups = append(b.cleanups, cleanup) }
 

@@ -31,9 +31,12 @@ func tryNamespaces() error {
 		return err
 	}
 	err = first.run(nsinit.Spec{})
-	go first.close()
+	first.close()
 	return err
 }
+
+// lastUsers holds, for each folder of layers, the first process that last had them mounted.
+var lastUsers sync.Map
 
 func startInNamespaces(b *Box, cmd *exec.Cmd, launch Launcher) error {
 	b.onClose(func() {
@@ -53,6 +56,11 @@ func startInNamespaces(b *Box, cmd *exec.Cmd, launch Launcher) error {
 	if !b.network.open() {
 		if err := b.connectLoopback(first.socket); err != nil {
 			return fmt.Errorf("sandbox: %w", err)
+		}
+	}
+	if own := b.policy.Caches.Own; own != "" {
+		if earlier, ok := lastUsers.Swap(own, first); ok {
+			earlier.(*firstProcess).exit() // a layer cannot be mounted twice
 		}
 	}
 	b.Process, b.wait = first.cmd.Process, first.wait
@@ -166,7 +174,7 @@ func startFirstProcess(step *exec.Cmd, ownNetwork bool, launch Launcher) (*first
 		attributes.Cloneflags |= unix.CLONE_NEWNET
 	}
 	cmd := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{nsinit.Name}, Env: []string{"GOMAXPROCS=1", "GOGC=off"}, SysProcAttr: &attributes,
+		Path: "/proc/self/exe", Args: []string{nsinit.Name}, Env: []string{"GOMAXPROCS=2", "GOGC=off"}, SysProcAttr: &attributes,
 		Stdin: step.Stdin, Stdout: step.Stdout, Stderr: step.Stderr, ExtraFiles: []*os.File{theirControl, theirSockets},
 	}
 	if err := launch(cmd); err != nil {
@@ -229,16 +237,13 @@ func (p *firstProcess) run(spec nsinit.Spec) error {
 	return nil
 }
 
-// wait returns the program's exit code, or that of the first process if that was killed.
-func (p *firstProcess) wait() int {
+// wait returns the end of the program, or that of the first process if that was killed.
+func (p *firstProcess) wait() (code int, alone bool) {
 	var exited nsinit.Exited
 	if p.replies.Decode(&exited) != nil {
-		return p.exit()
+		return p.exit(), true
 	}
-	if exited.Alone {
-		p.exit() // or it would be taken for a process that the step has left
-	}
-	return exited.Code
+	return exited.Code, exited.Alone
 }
 
 // socket returns a new TCP socket of the step's network.
@@ -261,10 +266,10 @@ func (p *firstProcess) socket(family int) (int, error) {
 	return -1, errors.New("its network has no socket to give")
 }
 
-// close ends the first process, and waits until its mounts are gone.
+// close ends the first process. The kernel takes a moment to remove its mounts, for which nothing waits here.
 func (p *firstProcess) close() {
 	_ = p.cmd.Process.Kill()
-	p.exit()
+	go p.exit()
 	_ = p.control.Close()
 	_ = p.sockets.Close()
 }

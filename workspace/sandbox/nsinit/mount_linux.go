@@ -6,6 +6,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,14 +26,9 @@ func mountAll(mounts []Mount) error {
 	if err := unix.Mount("tmpfs", memory, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=0700"); err != nil {
 		return fmt.Errorf("mount %s: %w", memory, err)
 	}
-	detached := make([]int, len(mounts))
-	for i, m := range mounts {
-		var err error
-		if detached[i], err = m.detach(); err != nil && m.Kind == Overlay {
-			return overlayError{m.Path, fmt.Errorf("overlay on %s: %w", m.Path, err)}
-		} else if err != nil {
-			return fmt.Errorf("mount %s: %w", m.Path, err)
-		}
+	detached, err := detachAll(mounts)
+	if err != nil {
+		return err
 	}
 	if err := restrict(unix.AT_FDCWD, "/", unix.AT_RECURSIVE); err != nil {
 		return fmt.Errorf("make / read-only: %w", err)
@@ -52,6 +48,28 @@ func mountAll(mounts []Mount) error {
 	return mountSystem()
 }
 
+// detachAll makes the overlays side by side, since each takes the kernel half a millisecond.
+func detachAll(mounts []Mount) ([]int, error) {
+	detached, errs := make([]int, len(mounts)), make([]error, len(mounts))
+	var overlays sync.WaitGroup
+	for i, m := range mounts {
+		if m.Kind == Overlay {
+			overlays.Go(func() { detached[i], errs[i] = m.overlay() })
+		} else {
+			detached[i], errs[i] = m.detach()
+		}
+	}
+	overlays.Wait()
+	for i, m := range mounts {
+		if errs[i] != nil && m.Kind == Overlay {
+			return nil, overlayError{m.Path, fmt.Errorf("overlay on %s: %w", m.Path, errs[i])}
+		} else if errs[i] != nil {
+			return nil, fmt.Errorf("mount %s: %w", m.Path, errs[i])
+		}
+	}
+	return detached, nil
+}
+
 // memory holds the upper parts of throw-away overlays, until mountSystem covers it.
 const memory = "/dev/pts"
 
@@ -63,13 +81,11 @@ func clone(source string) (int, error) {
 	return unix.OpenTree(unix.AT_FDCWD, source, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
 }
 
-// detach returns a mount that is attached nowhere yet.
+// detach returns a mount other than an overlay, attached nowhere yet.
 func (m Mount) detach() (int, error) {
 	switch m.Kind {
 	case Link:
 		return -1, nil
-	case Overlay:
-		return m.overlay()
 	case Scratch:
 		return newFileSystem("tmpfs", "mode=1777")
 	case Hidden:
