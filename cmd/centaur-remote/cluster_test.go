@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 	if out, err := exec.Command("go", "build", "-ldflags=-s -X main.release=1.2.3", "-o", programs, ".", "../centaur").CombinedOutput(); err != nil {
 		panic(string(out))
 	}
-	for name := range strings.FieldsSeq("cat chmod cp cut echo env git grep sh sleep sort touch uniq xargs") {
+	for name := range strings.FieldsSeq("cat chmod cp cut echo env git grep ps sh sleep sort touch uniq xargs") {
 		path, absent := exec.LookPath(name)
 		if err := errors.Join(absent, os.Symlink(path, filepath.Join(programs, name))); err != nil {
 			panic(err)
