@@ -1,6 +1,7 @@
 package roles
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -82,12 +83,15 @@ func (r *run) testBaseline(ctx context.Context, j job, v contract.Verification) 
 	if err != nil {
 		return "", err
 	}
-	base, commits := planBase(r.repo, j.plan, tip)
-	baseline, err := r.repo.TreeOf(base)
+	from, baseline, commits := r.knownBaseline(tip)
+	if baseline == "" {
+		from, commits = planBase(r.repo, j.plan, tip)
+	}
+	before, err := r.repo.TreeOf(from)
 	if err != nil {
 		return "", err
 	}
-	before := baseline
+	baseline = cmp.Or(baseline, before)
 	for _, c := range commits {
 		if baseline, err = r.advanceBaseline(baseline, before, c); err != nil {
 			return "", err
@@ -97,12 +101,31 @@ func (r *run) testBaseline(ctx context.Context, j job, v contract.Verification) 
 		}
 		before = c.tree
 	}
+	r.baselines.Store(tip, baseline)
 	for id := range j.p.Upon { // it lands only after they have
 		if baseline, err = contract.WithApproved(r.repo, baseline, j.p.Base, r.waivedBy(id)); err != nil {
 			return "", err
 		}
 	}
 	return baseline, nil
+}
+
+// knownBaseline returns the latest commit up to tip whose baseline this run has worked out, that baseline,
+// and the commits since, oldest first. The baseline is "" if there is no such commit nearby.
+func (r *run) knownBaseline(tip string) (commit, baseline string, since []pastCommit) {
+	for commit = tip; commit != "" && len(since) < maxGap; {
+		if known, ok := r.baselines.Load(commit); ok {
+			slices.Reverse(since)
+			return commit, known.(string), since
+		}
+		object, err := r.repo.Read(commit)
+		if err != nil { // a shallow clone ends here
+			break
+		}
+		c := parseCommit(string(object))
+		since, commit = append(since, c), c.parent
+	}
+	return "", "", nil
 }
 
 // advanceBaseline takes over what a person wrote or approved of a commit, whose parent has the tree before.

@@ -69,6 +69,7 @@ type run struct {
 
 	checkSlots chan struct{}
 	passes     sync.Map   // of checks, by tree and command
+	baselines  sync.Map   // of the test guard, by the branch's commit
 	baseTurn   sync.Mutex // workers that start together share one run of the base's checks
 	hasCode    bool       // a base has had code to check; under baseTurn
 	limits     sync.Map   // the time until which an agent is at its usage limit, by name
