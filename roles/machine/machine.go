@@ -87,6 +87,7 @@ type Local struct {
 
 	included      func() ([]string, error)
 	person        func() personalSetup
+	learnSecrets  func() error
 	pathVariables func() []string
 	editables     sync.Map // []tools.Editable, by the programs that were looked at
 	hosts         learnedHosts
@@ -117,6 +118,7 @@ func Open(w workspace.Workspace, repo *git.Repo) (*Local, error) {
 		included: sync.OnceValues(func() ([]string, error) { return includedFiles(repo) }),
 	}
 	m.person, m.pathVariables = sync.OnceValue(m.readPersonalSetup), sync.OnceValue(m.findPathVariables)
+	m.learnSecrets = sync.OnceValue(m.readSecrets)
 	m.hosts.file = filepath.Join(m.home, "hosts")
 	return m, err
 }

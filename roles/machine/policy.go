@@ -34,7 +34,7 @@ func (m *Local) policy(config workspace.Config) (sandbox.Policy, error) {
 		}
 		p.Write = append(p.Write, path)
 	}
-	return p, person.err
+	return p, m.learnSecrets()
 }
 
 // inRepository returns an absolute path as one from the root of the person's working tree, and whether it lies there.

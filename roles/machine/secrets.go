@@ -22,8 +22,10 @@ const (
 var dependencyFolders = []string{"node_modules", "site-packages", "vendor", ".venv", "venv", "Pods", "deps"}
 
 // LearnSecrets makes known the secrets in the person's settings and in the files that .worktreeinclude names.
-// Call it before any prompt is built or any diff judged.
-func (m *Local) LearnSecrets() error {
+// The first step does that too; call this before a prompt is built or a diff judged.
+func (m *Local) LearnSecrets() error { return m.learnSecrets() }
+
+func (m *Local) readSecrets() error {
 	if err := m.person().err; err != nil {
 		return err
 	}
