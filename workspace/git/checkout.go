@@ -285,7 +285,7 @@ func (c *Checkout) Snapshot(forced ...string) (string, error) {
 	changed, untracked, err := c.scan()
 	nested := slices.IndexFunc(untracked, func(name string) bool { return strings.HasSuffix(name, "/") })
 	if err == nil && nested >= 0 {
-		if err := os.RemoveAll(filepath.Join(c.Dir, untracked[nested], ".git")); err != nil {
+		if err := c.dissolve(untracked[nested]); err != nil {
 			return "", err
 		}
 		return c.Snapshot(forced...)
@@ -302,6 +302,20 @@ func (c *Checkout) Snapshot(forced ...string) (string, error) {
 	}
 	c.clean = err == nil
 	return c.tree, err
+}
+
+// dissolve turns a repository in a subfolder into plain files.
+func (c *Checkout) dissolve(folder string) error {
+	gitDir := filepath.Join(c.Dir, folder, ".git")
+	if _, err := os.Lstat(gitDir); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(gitDir); err != nil {
+		return err
+	}
+	// The folder above has not changed, so git's cache of untracked files would go on listing a repository there.
+	_, err := c.git("", "update-index", "--no-untracked-cache")
+	return err
 }
 
 // stageInOrder brings paths of the index up to date. What is gone leaves it first: a link may have taken the place of its folder.
