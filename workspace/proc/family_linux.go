@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"centaur/workspace/sandbox"
 )
 
 // On Linux the mark is the soft limit on resident memory, which the kernel does not enforce. Unlike a
@@ -38,7 +40,7 @@ func markOf(pid int) mark {
 }
 
 func allPids() (pids []int) {
-	for _, name := range namesIn("/proc") {
+	for _, name := range sandbox.NamesIn("/proc") {
 		if name[0] > '9' {
 			continue
 		}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"centaur/workspace/sandbox"
 )
 
 const (
@@ -71,7 +73,7 @@ func (r *sessionRecord) remove() {
 }
 
 func sessionFiles(owner string) (files []string) {
-	for _, name := range namesIn(owner) {
+	for _, name := range sandbox.NamesIn(owner) {
 		if strings.HasPrefix(name, recordPrefix) {
 			files = append(files, filepath.Join(owner, name))
 		}

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"centaur/workspace/sandbox"
 )
 
 // TestAsCentaurWithoutMark is the Centaur of the test below. Its step sheds the mark, like a shell on macOS.
@@ -72,7 +74,7 @@ func TestReapFindsUnmarkedProcessesBySession(t *testing.T) {
 			if n := Reap(owner); n != want || alive(t, strconv.Itoa(orphan)) || alive(t, strconv.Itoa(leader)) {
 				t.Errorf("ended %d processes, want %d", n, want)
 			}
-			if left := namesIn(owner); len(left) > 0 {
+			if left := sandbox.NamesIn(owner); len(left) > 0 {
 				t.Errorf("%v is left", left)
 			}
 		})
@@ -113,7 +115,7 @@ func TestReapSparesASessionThatReusesTheID(t *testing.T) {
 func TestFinishedStepLeavesNoRecord(t *testing.T) {
 	c := sh(`until ls "$1" | grep session-; do sleep 0.01; done`, t.TempDir())
 	c.Owner, c.Timeout = c.Argv[len(c.Argv)-1], time.Minute
-	if r := run(t, c); r.Exit != 0 || len(namesIn(c.Owner)) > 0 {
-		t.Errorf("exit %d, and %v is left", r.Exit, namesIn(c.Owner))
+	if r := run(t, c); r.Exit != 0 || len(sandbox.NamesIn(c.Owner)) > 0 {
+		t.Errorf("exit %d, and %v is left", r.Exit, sandbox.NamesIn(c.Owner))
 	}
 }

@@ -24,20 +24,9 @@ func makeTemp(m mark) (string, error) {
 // removeTemps removes the temporary folders of all steps that have the mark's owner.
 func removeTemps(m mark) {
 	prefix := tempPrefix(m)
-	for _, name := range namesIn(os.TempDir()) {
+	for _, name := range sandbox.NamesIn(os.TempDir()) {
 		if strings.HasPrefix(name, prefix) {
 			sandbox.RemoveAll(filepath.Join(os.TempDir(), name))
 		}
 	}
-}
-
-// namesIn lists a folder in no order. One that cannot be read is empty.
-func namesIn(dir string) []string {
-	f, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	names, _ := f.Readdirnames(0)
-	return names
 }

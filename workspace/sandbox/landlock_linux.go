@@ -135,7 +135,7 @@ func (g grant) below(path string) {
 		addLandlockRule(g.ruleset, path, g.rights)
 		return
 	}
-	for _, name := range namesIn(path) {
+	for _, name := range NamesIn(path) {
 		if entry := filepath.Join(path, name); g.allows(g.rules.at(entry).access) {
 			g.below(entry)
 		}

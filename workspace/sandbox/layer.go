@@ -48,7 +48,7 @@ func (b *Box) openLayer(set *ruleSet, path string, canMount bool) {
 
 // settle keeps what an add-only step has added to the folder original, and drops the rest of what it wrote.
 func (l layer) settle(original string) {
-	if len(namesIn(l.pending())) > 0 {
+	if len(NamesIn(l.pending())) > 0 {
 		keepAdded(l.pending(), l.kept(), original)
 		RemoveAll(l.pending())
 	}

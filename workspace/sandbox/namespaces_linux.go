@@ -90,7 +90,7 @@ func (b *Box) mounts() (mounts []nsinit.Mount) {
 			m.Kind, m.Lower = nsinit.Overlay, []string{r.path}
 		case r.access == layered && r.layer.addOnly:
 			m.Kind, m.Lower, m.Upper, m.Work = nsinit.Overlay, []string{r.layer.kept(), r.path}, r.layer.pending(), r.layer.work()
-			if len(namesIn(m.Upper)) > 0 { // a killed step has left them
+			if len(NamesIn(m.Upper)) > 0 { // a killed step has left them
 				RemoveAll(m.Upper)
 			}
 		case r.access == layered:
@@ -131,7 +131,7 @@ func (b *Box) treeView(others []nsinit.Mount) []nsinit.Mount {
 	others = slices.DeleteFunc(slices.Clone(others), func(m nsinit.Mount) bool { return !inside(m.Path, root) })
 	var link func(dir string)
 	link = func(dir string) {
-		for _, name := range namesIn(filepath.Join(b.policy.Tree, dir)) {
+		for _, name := range NamesIn(filepath.Join(b.policy.Tree, dir)) {
 			path := filepath.Join(root, dir, name)
 			switch {
 			case name == viewName || slices.ContainsFunc(others, func(m nsinit.Mount) bool { return m.Path == path }):

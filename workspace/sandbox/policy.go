@@ -113,8 +113,8 @@ func resolve(path string) string {
 	return path
 }
 
-// namesIn lists a folder in no order. One that cannot be read is empty.
-func namesIn(dir string) []string {
+// NamesIn lists a folder in no order. One that cannot be read is empty.
+func NamesIn(dir string) []string {
 	f, err := os.Open(dir)
 	if err != nil {
 		return nil

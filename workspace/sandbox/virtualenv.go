@@ -49,7 +49,7 @@ func addPrograms(root *os.Root, original string) error {
 	if err := root.MkdirAll("bin", 0o777); err != nil {
 		return err
 	}
-	for _, name := range namesIn(filepath.Join(original, "bin")) {
+	for _, name := range NamesIn(filepath.Join(original, "bin")) {
 		name = "bin/" + name
 		if _, err := root.Lstat(name); err == nil {
 			continue
