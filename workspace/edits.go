@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"centaur/workspace/checksum"
 	"centaur/workspace/text"
 	"centaur/workspace/textfile"
 )
@@ -22,6 +23,8 @@ const editsDir = ControlDir + "/tmp/edits"
 type Edit struct {
 	Before string `json:"before"`
 	After  string `json:"after"`
+	// Unsaved is a hash of the text that the file has if the last part of this edit was recorded, and then never saved.
+	Unsaved string `json:"unsaved,omitempty"`
 }
 
 // EditDocument is textfile.Edit for a change of the engine's to a file that people edit too.
@@ -32,7 +35,7 @@ func (w Workspace) EditDocument(name string, change func(src string) (string, er
 		if err != nil || edited == src {
 			return edited, err
 		}
-		return edited, w.recordEdit(name, Edit{text.LF(src), text.LF(edited)})
+		return edited, w.recordEdit(name, Edit{text.LF(src), text.LF(edited), checksum.Of(text.LF(src))})
 	})
 }
 
@@ -43,8 +46,8 @@ func (w Workspace) recordEdit(name string, edit Edit) error {
 	}
 	defer unlock()
 	edits := w.readEdits(name)
-	if last := len(edits) - 1; last >= 0 && edits[last].After == edit.Before {
-		edits[last].After = edit.After
+	if last := len(edits) - 1; last >= 0 && (edits[last].After == edit.Before || edits[last].Unsaved == edit.Unsaved) {
+		edits[last].After, edits[last].Unsaved = edit.After, edit.Unsaved
 	} else {
 		edits = append(edits, edit)
 	}
