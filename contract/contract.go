@@ -23,9 +23,10 @@ var taskSchema = schema.Schema{Source: Schema}
 
 // The units, which say what kind of change a contract permits.
 const (
-	SetExact  = "set_exact"  // changes stay within the allowed paths; the default
-	SetPlus   = "set_plus"   // the same, and no file is deleted
-	TextExact = "text_exact" // nothing changes
+	SetExact  = "set_exact"   // changes stay within the allowed paths; the default
+	SetPlus   = "set_plus"    // the same, and no file is deleted
+	SetOrNone = "set_or_none" // changes stay within the allowed paths, and there may be none
+	TextExact = "text_exact"  // nothing changes
 )
 
 // A Contract is what a task may change, and how it is checked.
@@ -39,6 +40,7 @@ type Contract struct {
 	Checks          []workspace.Check `json:"checks,omitempty"`
 	RewritesTests   []string          `json:"rewrites_tests,omitempty"`
 	MaxChangedLines int               `json:"max_changed_lines,omitempty"`
+	Merges          string            `json:"merges,omitempty"` // a commit; the task's diff is against the branch merged with it
 
 	Chain  string `json:"chain,omitempty"`
 	Role   string `json:"role,omitempty"`

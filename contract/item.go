@@ -93,7 +93,7 @@ type statement struct {
 
 func (b *itemContract) add(level *plan.Item, f plan.Field) {
 	switch f.Key {
-	case "after":
+	case "after", plan.ImportedKey:
 	case "check":
 		b.extend("checks", level, f, b.checks(f))
 	case "files":

@@ -38,6 +38,7 @@ type Claim struct {
 	Plan          string   // as workspace.Workspace.PlanName gives it
 	Contract      string   // as JSON; "" in a commit that holds the task's file instead
 	Granted       []string // the paths that a person added to the task's scope
+	Closes        string   // the URL of an issue; it is written, and not read back
 	TestsApproved bool     // a person overruled the test guard
 }
 
@@ -45,7 +46,7 @@ type Claim struct {
 func (c Contract) Rules() string {
 	return jsonLine(Contract{
 		Unit: c.Unit, Allowed: c.Allowed, Forbidden: c.Forbidden, Precedence: c.Precedence,
-		Checks: c.Checks, RewritesTests: c.RewritesTests, MaxChangedLines: c.MaxChangedLines,
+		Checks: c.Checks, RewritesTests: c.RewritesTests, MaxChangedLines: c.MaxChangedLines, Merges: c.Merges,
 	})
 }
 
@@ -68,6 +69,12 @@ func (c Claim) ParseContract() (Task, diagnostic.Problems) {
 	return task, problems
 }
 
+// Merges reports whether the claim's own contract is that of a merge.
+func (c Claim) Merges() bool {
+	task, _ := c.ParseContract() // one that cannot be read is not
+	return task.Merges != ""
+}
+
 // Message returns the message of the claim's commit. The subject and the body may be an agent's
 // words: no part of them reads as a trailer, or as an instruction to git or to CI.
 func (c Claim) Message(subject, body string) string {
@@ -77,6 +84,9 @@ func (c Claim) Message(subject, body string) string {
 	}
 	var b strings.Builder
 	b.WriteString(skipsCI().ReplaceAllString(subject+"\n\n"+messageBody(body)+"\n\n", "($1)"))
+	if c.Closes != "" {
+		b.WriteString("Closes " + c.Closes + "\n\n")
+	}
 	trailer := func(key, value string) { b.WriteString(fold(key+": "+value, maxLine)) }
 	trailer(TaskTrailer, c.Task)
 	trailer(EvidenceTrailer, c.Execution+"/"+c.Pointer)
@@ -104,10 +114,17 @@ var (
 	reservedLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?im)^[ \t]*(?:(?:centaur-[\w-]+|[\w-]+-by|skip-checks)[ \t]*:|this reverts commit|#|---|diff -|index: |(?:fixup|squash|amend)!)`)
 	})
+	// closesIssue matches the words with which a commit closes an issue on GitHub or GitLab.
+	closesIssue = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b((?:clos|fix|resolv|implement)(?:e|es|ed|s|ing)?:?\s+(?:issues?\s+)?)((?:[\w./-]*#|GH-|https?://\S+/(?:issues|work_items|pull)/)\d+)`)
+	})
 	skipsCI = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]`)
 	})
 )
+
+// ClosingNothing returns an agent's words so that a forge closes no issue because of them.
+func ClosingNothing(words string) string { return closesIssue().ReplaceAllString(words, "$1($2)") }
 
 // messageBody wraps prose for a commit message, and quotes all of it if any line is reserved.
 func messageBody(prose string) string {

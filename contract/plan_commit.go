@@ -1,7 +1,5 @@
 package contract
 
-import "strings"
-
 // PlanSubject is the subject of the commit in which Centaur keeps its changes to the plan and the notes,
 // before it is fitted to the repository's style.
 const PlanSubject = "Update the plan"
@@ -15,9 +13,4 @@ var PlanCommitGreps = []string{"--basic-regexp", "--grep=^" + updatesTrailer + "
 // PlanMessage returns the message of a plan's commit.
 func PlanMessage(subject, plan string) string {
 	return subject + "\n\nThe plan is finished. Its marks are kept apart from the work, so that\neach task's commit reverts cleanly.\n\n" + updatesTrailer + ": " + plan + "\n"
-}
-
-// IsPlanCommit reports whether a message is that of a plan's commit.
-func IsPlanCommit(message string) bool {
-	return strings.Contains(message, "\n"+updatesTrailer+": ") || strings.HasPrefix(message+"\n", PlanSubject+"\n")
 }

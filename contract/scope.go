@@ -22,7 +22,7 @@ func (v Violation) String() string { return strings.TrimSpace(v.Path + " " + v.M
 
 func (j *judging) violations() (found []Violation, err error) {
 	if len(j.report.Changes) == 0 {
-		if j.Task.Unit != TextExact {
+		if j.Task.Unit != TextExact && j.Task.Unit != SetOrNone && j.Task.Merges == "" {
 			found = []Violation{{Rule: "empty", Message: "nothing was changed"}}
 		}
 		return found, nil

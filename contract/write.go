@@ -30,7 +30,7 @@ func (c Contract) entries() []entry {
 		{key: "id", text: c.ID}, {key: "unit", text: c.Unit}, {key: "baseline", text: c.Baseline},
 		{key: "allowed_delta", list: c.Allowed}, {key: "forbidden_delta", list: c.Forbidden},
 		{key: "precedence", list: c.Precedence}, {key: "checks", number: len(c.Checks)},
-		{key: "rewrites_tests", list: c.RewritesTests}, {key: "max_changed_lines", number: c.MaxChangedLines},
+		{key: "rewrites_tests", list: c.RewritesTests}, {key: "max_changed_lines", number: c.MaxChangedLines}, {key: "merges", text: c.Merges},
 		{key: "chain", text: c.Chain}, {key: "role", text: c.Role}, {key: "agent", text: c.Agent},
 		{key: "owner", text: c.Owner}, {key: "issue", text: c.Issue},
 		{key: "swarm", number: c.Swarm}, {key: "rounds", number: c.Rounds}, {key: "score", text: c.Score},

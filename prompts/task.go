@@ -67,6 +67,12 @@ func contractText(in Input) string {
 	if task.Unit == contract.SetPlus {
 		line("Deleting a file", "not allowed")
 	}
+	if task.Unit == contract.SetOrNone {
+		line("Changing nothing", "allowed if that is right; the worker then gives the reason in its summary and its notes")
+	}
+	if task.Merges != "" {
+		line("Already merged into the files, so that the diff holds only the resolution", "the commit "+task.Merges)
+	}
 	if task.MaxChangedLines > 0 {
 		line("Most lines added and removed, together", fmt.Sprint(task.MaxChangedLines))
 	}

@@ -54,6 +54,21 @@ func (o Options) Selection(owner string) (snapshot.Selection, error) {
 	return snapshot.Selection{Only: o.Only, Delegated: o.Delegated, Owner: owner, PlanOnly: o.PlanOnly, Replan: o.FromRole == cycle.FromSupervisor}, nil
 }
 
+// Switch checks out a branch as a run would, making it if need be. With "" it only makes sure that a run could start.
+func Switch(store *state.Store, branch string) error {
+	if branch == "" || branch == store.Repo.Branch() { // which needs no lock, so it works beside a live run
+		_, err := store.Ready()
+		return err
+	}
+	_, release, err := Lock(store)
+	if err != nil {
+		return err
+	}
+	defer release()
+	_, err = openLander(store, branch)
+	return err
+}
+
 // openLander finishes a landing that a crash cut short, checks out a branch if one is named, and returns what lands on it.
 func openLander(store *state.Store, branch string) (*queue.Lander, error) {
 	author, err := store.Ready()

@@ -29,10 +29,7 @@ type budget struct {
 }
 
 func newBudget(flags workspace.Budget, config workspace.Config) budget {
-	b := budget{agents: config.Agents, taken: map[string]bool{}, priced: map[workspace.Casting]workspace.Usage{}, limits: workspace.Budget{
-		MaxCost: cmp.Or(flags.MaxCost, config.MaxCost), MaxTokens: cmp.Or(flags.MaxTokens, config.MaxTokens),
-		MaxTime: cmp.Or(flags.MaxTime, config.MaxTime), MaxTasks: cmp.Or(flags.MaxTasks, config.MaxTasks),
-	}}
+	b := budget{agents: config.Agents, taken: map[string]bool{}, priced: map[workspace.Casting]workspace.Usage{}, limits: flags.Or(config.Budget)}
 	if b.limits.MaxTime > 0 {
 		b.deadline = time.Now().Add(time.Duration(b.limits.MaxTime))
 	}

@@ -40,7 +40,7 @@ func (r *run) idle(ctx context.Context) (again bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if !reflect.DeepEqual(now.Tasks, s.Tasks) || len(now.OpenChoices()) < len(s.OpenChoices()) { // a person has decided something while those checks ran
+	if !reflect.DeepEqual(now.Tasks, s.Tasks) || len(now.OpenChoices()) < len(s.OpenChoices()) || len(now.Outsiders()) < len(s.Outsiders()) { // a person has decided something while those checks ran
 		return true, nil
 	}
 	questions := r.questions(now)
@@ -68,7 +68,9 @@ func (r *run) limitReached(s *snapshot.Snapshot) error {
 func (r *run) checkPlan(ctx context.Context, in decisionInput) (ran bool, err error) {
 	s := in.snapshot
 	left := slices.DeleteFunc(slices.Clone(in.view.Tasks), func(t *schedule.Task) bool { return t.NotSelected })
-	otherQuestion := func(q status.Question) bool { return q.Kind != journal.AskPlanChecks && !q.Held }
+	otherQuestion := func(q status.Question) bool {
+		return q.Kind != journal.AskPlanChecks && q.Kind != journal.AskOutsider && !q.Held
+	}
 	if r.options.PlanOnly || slices.ContainsFunc(r.questions(s), otherQuestion) {
 		return false, nil
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -99,6 +100,11 @@ type Budget struct {
 	MaxTokens int64    `json:"max_tokens,omitempty"`
 	MaxTime   Duration `json:"max_time,omitempty"`
 	MaxTasks  int      `json:"max_tasks,omitempty"`
+}
+
+// Or returns the budget with another's limits where it has none.
+func (b Budget) Or(other Budget) Budget {
+	return Budget{cmp.Or(b.MaxCost, other.MaxCost), cmp.Or(b.MaxTokens, other.MaxTokens), cmp.Or(b.MaxTime, other.MaxTime), cmp.Or(b.MaxTasks, other.MaxTasks)}
 }
 
 // Remote says where a remote run sends its calls and its trees.

@@ -24,6 +24,7 @@ func commands() []*cli.Command {
 			doCommand(),
 			delegateCommand(),
 			importCommand(),
+			prCommand(),
 		),
 		group("3. Deciding",
 			reviewCommand(),

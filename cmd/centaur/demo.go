@@ -136,7 +136,7 @@ func approveHeld(store *state.Store) (approved bool, err error) {
 
 func describeDemo(out io.Writer, stop roles.Stop, now status.Status, w workspace.Workspace) {
 	if stop.Code != status.Done || len(now.Tasks) == 0 {
-		describeStop(out, stop)
+		describeEnd(out, runEnd{Stop: stop})
 		fmt.Fprintf(out, "The example is in %s\n", w.Dir)
 		return
 	}

@@ -9,10 +9,10 @@ import (
 func doCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "do",
-		Usage:       "plan a request, and run it",
-		ArgsUsage:   "INTENT",
-		Description: examples(`centaur do "fix the typo in the welcome message"`, `centaur do --chain full "add refunds"`, "centaur do continue"),
-		Flags:       intentFlags(),
+		Usage:       "plan a request or an issue, and run it",
+		ArgsUsage:   "INTENT | ISSUE_URL",
+		Description: examples(`centaur do "fix the typo in the welcome message"`, `centaur do --chain full "add refunds"`, "centaur do https://github.com/acme/shop/issues/12 --pr --yes", "centaur do continue"),
+		Flags:       append(intentFlags(), pullRequestFlags()...),
 		Action: func(c *cli.Context) error {
 			placed, err := placeRequest(c)
 			if placed == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"centaur/workspace"
+	"centaur/workspace/forge"
 	"centaur/workspace/knowledge/maestro"
 	"centaur/workspace/plan/foreign"
 	"centaur/workspace/text"
@@ -18,11 +19,23 @@ import (
 func importCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "import",
-		Usage:       "append a plan that a person or another tool wrote to PLAN.md, or take in Maestro's .workflow",
-		ArgsUsage:   "FILE",
-		Description: examples("centaur import specs/001-login/tasks.md", "centaur import .taskmaster/tasks/tasks.json --tag api"),
-		Flags:       []cli.Flag{&cli.StringFlag{Name: "tag", Usage: "the `NAME` of a list in Task Master's file (default: master)"}, jsonFlag()},
-		Action: withWorkspace(1, 1, func(c *cli.Context, w workspace.Workspace) error {
+		Usage:       "add to PLAN.md an issue of GitHub or GitLab, a plan that another tool wrote, or Maestro's .workflow",
+		ArgsUsage:   "FILE | ISSUE_URL | '#NUMBER'",
+		Description: examples("centaur import specs/001-login/tasks.md", "centaur import .taskmaster/tasks/tasks.json --tag api", "centaur import '#123'", "centaur import --label ready"),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "label", Usage: "take in every open issue with the label `NAME`"},
+			&cli.StringFlag{Name: "tag", Usage: "the `NAME` of a list in Task Master's file (default: master)"},
+			switchFlag("no-wait", "exit 4 at the forge's rate limit, and do not wait for its reset"), jsonFlag(),
+		},
+		Action: withWorkspace(0, 1, func(c *cli.Context, w workspace.Workspace) error {
+			switch ref, isIssue := forge.ParseReference(c.Args().First()); {
+			case (c.String("label") == "") == (c.NArg() == 0):
+				return wrongArgs(c)
+			case isIssue || c.NArg() == 0:
+				return importIssues(c, w, ref)
+			case strings.Contains(c.Args().First(), "://"):
+				return usageError(c, fmt.Errorf("%s is not the URL of an issue", c.Args().First()))
+			}
 			if folder, ok := maestro.Folder(c.Args().First()); ok {
 				return importMaestro(c, w, folder)
 			}

@@ -12,6 +12,7 @@ import (
 	"centaur/roles/snapshot"
 	"centaur/roles/state"
 	"centaur/workspace"
+	"centaur/workspace/forge"
 	"centaur/workspace/text"
 )
 
@@ -56,6 +57,10 @@ func placeRequest(c *cli.Context) (*placedRequest, error) {
 	if err != nil {
 		return nil, usageError(c, err)
 	}
+	placed := &placedRequest{workspace: w, request: request, options: runOptions(c)}
+	if ref, ok := forge.ParseReference(intent); ok {
+		return placeIssue(c, store, ref, placed)
+	}
 	if c.Bool("explain") {
 		explanation, err := route.Explain(c.Context, store, s, request)
 		if err != nil {
@@ -66,7 +71,9 @@ func placeRequest(c *cli.Context) (*placedRequest, error) {
 	if _, err := store.Ready(); err != nil { // before the request is written into a plan that no run could start on
 		return nil, err
 	}
-	placed := &placedRequest{workspace: w, request: request, options: runOptions(c)}
+	if placed.options.Branch, err = branchToRun(c, w, forge.Reference{}); err != nil {
+		return nil, err
+	}
 	if !request.NeedsItem() {
 		return placed, nil
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"centaur/workspace/diagnostic"
+	"centaur/workspace/forge"
 	"centaur/workspace/nextstep"
 	"centaur/workspace/text"
 )
@@ -54,6 +55,9 @@ func exitCode(ctx context.Context, err error) int {
 		return int(code)
 	}
 	fmt.Fprintln(os.Stderr, "centaur:", text.Plain(nextstep.Text(err)))
+	if errors.As(err, new(forge.LimitError)) {
+		return exitLimit
+	}
 	return exitUsage
 }
 

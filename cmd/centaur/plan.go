@@ -6,7 +6,7 @@ func planCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "plan",
 		Usage:       "turn a request into plan items with contracts, and stop",
-		ArgsUsage:   "INTENT",
+		ArgsUsage:   "INTENT | ISSUE_URL",
 		Description: examples(`centaur plan "add login with OAuth2"`, `centaur plan --explain "the export crashes"`),
 		Flags:       intentFlags(),
 		Action: func(c *cli.Context) error {

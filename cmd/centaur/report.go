@@ -14,7 +14,7 @@ func reportCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "report",
 		Usage:       "write the body of a pull request: tasks, checks, verdicts and cost",
-		Description: examples("centaur report", "centaur report --base main | gh pr create --title Durations --body-file -"),
+		Description: examples("centaur report", "centaur report --base main --json"),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "base", Usage: "report what has landed since the branch or commit `REF`", DefaultText: "the default branch"},
 			jsonFlag(),

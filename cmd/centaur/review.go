@@ -70,7 +70,7 @@ func endReview(c *cli.Context, store *state.Store) error {
 	fmt.Fprintln(w)
 	switch {
 	case stop != nil && stop.Code != status.Done && stop.Code != status.Waiting && len(stop.Blocked) == 0: // it was cut short
-		return reportStop(c, *stop)
+		return reportEnd(c, runEnd{Stop: *stop})
 	case stop != nil:
 		fmt.Fprintf(w, "landed %s, and called no agent\n", text.Count(stop.Landed, "task"))
 	case store.W.Live():

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,9 +15,11 @@ import (
 
 	"centaur/cmd/centaur/console"
 	"centaur/roles"
+	"centaur/roles/pullrequest"
 	"centaur/roles/state"
 	"centaur/roles/status"
 	"centaur/workspace"
+	"centaur/workspace/forge"
 	"centaur/workspace/text"
 	"centaur/workspace/textfile"
 )
@@ -30,7 +33,7 @@ func runCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "only", Usage: "work on just the item `ID`; may repeat"},
 			&cli.StringFlag{Name: "from-role", Usage: "start again at `ROLE`: supervisor, human_gate, worker or validator"},
-		}, append(dryRunFlags(), runFlags()...)...),
+		}, slices.Concat(dryRunFlags(), runFlags(), pullRequestFlags())...),
 		Action: func(c *cli.Context) error {
 			w, err := planToRun(c)
 			if err != nil {
@@ -41,6 +44,9 @@ func runCommand() *cli.Command {
 			options.Only = strings.FieldsFunc(strings.Join(c.StringSlice("only"), ","), func(r rune) bool { return r == ',' || r == ' ' })
 			if c.Bool("dry-run") || c.IsSet("format") {
 				return dryRun(c, w, options)
+			}
+			if options.Branch, err = branchToRun(c, w, forge.Reference{}); err != nil {
+				return err
 			}
 			return runEngine(c, w, options)
 		},
@@ -117,18 +123,25 @@ func runEngine(c *cli.Context, w workspace.Workspace, options roles.Options) err
 	if err != nil {
 		return err
 	}
-	return reportStop(c, stop)
+	end, err := publishAfter(c, store, stop)
+	return cmp.Or(err, reportEnd(c, end))
 }
 
-// reportStop prints why a run stopped, and exits with its code.
-func reportStop(c *cli.Context, stop roles.Stop) error {
-	if err := output(c, stop, func(w io.Writer) { describeStop(w, stop) }); err != nil || stop.Code == status.Done {
+// A runEnd is why a run stopped, and what has become of its pull request.
+type runEnd struct {
+	roles.Stop
+	PullRequest *pullrequest.Published `json:"pull_request,omitempty"`
+}
+
+// reportEnd prints the end of a run, and exits with its code.
+func reportEnd(c *cli.Context, end runEnd) error {
+	if err := output(c, end, func(w io.Writer) { describeEnd(w, end) }); err != nil || end.Code == status.Done {
 		return err
 	}
-	return exit(stop.Code)
+	return exit(end.Code)
 }
 
-func describeStop(w io.Writer, stop roles.Stop) {
+func describeEnd(w io.Writer, stop runEnd) {
 	for _, a := range stop.Answers {
 		fmt.Fprintf(w, "\n== %s: %s\n\n%s\n\nThis answer is in %s.\n", a.Task, a.Title, a.Text, a.File)
 	}
@@ -143,5 +156,9 @@ func describeStop(w io.Writer, stop roles.Stop) {
 	if stop.Queued > 0 {
 		queued = fmt.Sprintf("; %d more finished and queued", stop.Queued)
 	}
-	fmt.Fprintf(w, "\n%s\nlanded %d in %s%s; %s\nnext: %s\n", stop.Reason, stop.Landed, stop.Took.Round(100*time.Millisecond), queued, stop.Usage, stop.Next)
+	fmt.Fprintf(w, "\n%s\nlanded %d in %s%s; %s\n", stop.Reason, stop.Landed, stop.Took.Round(100*time.Millisecond), queued, stop.Usage)
+	if pr := stop.PullRequest; pr != nil && pr.URL != "" {
+		fmt.Fprintln(w, pr)
+	}
+	fmt.Fprintf(w, "next: %s\n", stop.Next)
 }

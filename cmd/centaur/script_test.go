@@ -50,10 +50,7 @@ func scriptParams(t *testing.T, folder string) testscript.Params {
 		t.Fatal(err)
 	}
 	tools := toolsFolder(t)
-	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	goCache, _ := exec.Command("go", "env", "GOCACHE").Output() // an isolated test may have no Go, and needs none
 	return testscript.Params{
 		Dir:                 folder,
 		RequireExplicitExec: true,

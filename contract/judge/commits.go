@@ -21,6 +21,7 @@ import (
 // A commit is one of a range.
 type commit struct {
 	id, parent, message string
+	merges              bool
 }
 
 // A rangeJudge judges the commits of one range, oldest first, and remembers what its tip must answer for.
@@ -54,7 +55,7 @@ func (r Judge) Range(ctx context.Context, span string, done func(Judgement)) (ot
 	}
 	for _, c := range commits {
 		claims := slices.DeleteFunc(contract.Claims(c.message), func(claim contract.Claim) bool {
-			return claim.Contract != "" && claim.Workspace != r.Repo.Prefix
+			return claim.Contract != "" && claim.Workspace != r.Repo.Prefix || c.merges && claim.Merges() // the tip answers for a merge
 		})
 		if len(claims) == 0 {
 			others = append(others, c.id)
@@ -110,7 +111,7 @@ func (g *rangeJudge) log(selection ...string) ([]commit, error) {
 	for entry := range strings.SplitSeq(log, "\x00") {
 		header, message, _ := strings.Cut(entry, "\n")
 		if ids := append(strings.Fields(header), ""); len(ids) > 1 {
-			commits = append(commits, commit{ids[0], ids[1], message})
+			commits = append(commits, commit{ids[0], ids[1], message, len(ids) > 3})
 		}
 	}
 	return commits, err

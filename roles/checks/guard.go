@@ -30,6 +30,11 @@ func (r *Runner) Baseline(ctx context.Context, s *snapshot.Snapshot, v contract.
 			baseline = known
 			continue
 		}
+		if t.Merges != "" {
+			if baseline, err = contract.WithOwnCommit(r.Store.Repo, baseline, t.BaseCode, t.Code); err != nil {
+				return "", err
+			}
+		}
 		if baseline, err = contract.WithApproved(r.Store.Repo, baseline, t.Tree, t.Waived); err != nil {
 			return "", err
 		}
@@ -86,7 +91,7 @@ func (r *Runner) knownBaseline(tip string) (commit, baseline string, since []his
 // withConsented takes over into a baseline what a person wrote or approved of a commit, whose parent has the tree before.
 func (r *Runner) withConsented(s *snapshot.Snapshot, baseline, before string, c history.Commit) (string, error) {
 	repo := r.Store.Repo
-	if c.Claims == nil {
+	if c.Claims == nil || len(c.Parents) > 1 {
 		return contract.WithOwnCommit(repo, baseline, before, c.Tree)
 	}
 	var patterns []string

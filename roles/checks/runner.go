@@ -212,6 +212,9 @@ func (r *Runner) Verification(config workspace.Config, t snapshot.Task, base, tr
 	if t.OnlyAnswers() {
 		v.Config.Checks = nil
 	}
+	if t.State.Merges != "" && tree != "" {
+		v.Config.Checks, v.Task.Checks = withoutReports(v.Config.Checks), withoutReports(v.Task.Checks)
+	}
 	if v.Base, err = repo.TreeOf(base); err != nil || tree == "" {
 		return v, err
 	}
@@ -225,6 +228,16 @@ func (r *Runner) Verification(config workspace.Config, t snapshot.Task, base, tr
 	}
 	v.Task.Checks = slices.Concat(v.Task.Checks, imposed)
 	return v, nil
+}
+
+// withoutReports returns checks that are judged by their exit codes alone. A report would excuse the tests that fail
+// on the base, and on the base of a merge the conflict markers may fail them all.
+func withoutReports(checks []workspace.Check) []workspace.Check {
+	checks = slices.Clone(checks)
+	for i := range checks {
+		checks[i].JUnit = ""
+	}
+	return checks
 }
 
 // FailureOf returns what counts against the work in a report, or nil.

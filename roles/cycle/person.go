@@ -105,7 +105,7 @@ func (o Replied) apply(t *journal.Task, _ Rules) {
 type ContractEdited struct{}
 
 func (ContractEdited) apply(t *journal.Task, r Rules) {
-	if t.Title != r.Title && t.Blocked != "" || r.Planning && t.Blocked != "" && t.Draft == nil {
+	if t.Title != r.Title && t.Blocked != "" || r.Planning && t.Blocked != "" && t.Draft == nil || t.Merges != r.Merges {
 		t.Attempt++
 		discard(t)
 	}
@@ -121,7 +121,7 @@ func (ContractEdited) apply(t *journal.Task, r Rules) {
 		t.Question = nil
 	}
 	dropResults(t)
-	t.Contract, t.Title, t.Chain = r.Contract, r.Title, r.Chain
+	t.Contract, t.Title, t.Chain, t.Merges = r.Contract, r.Title, r.Chain, r.Merges
 	t.Admitted, t.Verdicts, t.Answered, t.Requested = false, nil, nil, nil
 }
 

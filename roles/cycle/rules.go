@@ -12,6 +12,7 @@ type Rules struct {
 	Contract string // hash of the task as it is written
 	Title    string
 	Chain    string
+	Merges   string // a commit
 	Suite    string // hash of the project's rules for every task
 
 	Stages      []Stage

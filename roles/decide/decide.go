@@ -11,6 +11,7 @@ import (
 	"centaur/prompts"
 	"centaur/roles/briefing"
 	"centaur/roles/cycle"
+	"centaur/roles/intake"
 	"centaur/roles/planchecks"
 	"centaur/roles/snapshot"
 	"centaur/roles/state"
@@ -178,6 +179,8 @@ func approve(store *state.Store, s *snapshot.Snapshot, q status.Question, seen b
 		return "is approved", approvePlan(store, s, q, seen)
 	case journal.AskProposal:
 		return "is approved", approveProposal(store, s, q)
+	case journal.AskOutsider:
+		return intake.Decide(store, q.Stored, closing)
 	case journal.AskRules:
 		return "is approved", store.Log(closing)
 	case journal.AskPlanChecks:
@@ -224,6 +227,8 @@ func Reject(store *state.Store, id, message string) (Decision, error) {
 			answer += "So does the sandbox. "
 		}
 		what, err = "goes back to its worker, with the scope that it had", reopen(store, s, q.ID, strings.TrimSpace(answer+message))
+	case q.Kind == journal.AskOutsider:
+		what, err = intake.Decide(store, q.Stored, journal.Event{Kind: journal.Rejected, Task: q.ID, Text: message, Ends: true})
 	case q.Kind == journal.AskPlan, q.Kind == journal.AskProposal:
 		err = rejectPlan(store, s, q, message)
 	default:

@@ -9,6 +9,7 @@ import (
 	"centaur/roles/snapshot"
 	"centaur/roles/state"
 	"centaur/workspace/journal"
+	"centaur/workspace/markdown"
 	"centaur/workspace/plan"
 	"centaur/workspace/secret"
 	"centaur/workspace/text"
@@ -43,7 +44,7 @@ func AddFixes(store *state.Store, s *snapshot.Snapshot, review snapshot.Task) (*
 		for _, fault := range faults[:min(len(faults), maxFixes)] {
 			draft := plan.Draft{
 				Title: "Fix: " + text.Line(secret.Mask(fault[0].Effect), 100), Fields: append(limits.Fields(), plan.Field{Key: "after", Value: review.ID}),
-				Context: "The milestone's review found this. Fix it, with a test that shows it where one can.\n\n" + fenced(secret.Mask(fault.Markdown())),
+				Context: "The milestone's review found this. Fix it, with a test that shows it where one can.\n\n" + markdown.Fenced(secret.Mask(fault.Markdown())),
 			}
 			for draft.ID == "" || isOther(p.Item(draft.ID), draft) { // a review that is retried has earlier fixes
 				last++

@@ -15,6 +15,7 @@ import (
 	"centaur/workspace/git"
 	"centaur/workspace/glob"
 	"centaur/workspace/journal"
+	"centaur/workspace/markdown"
 	"centaur/workspace/plan"
 	"centaur/workspace/secret"
 	"centaur/workspace/text"
@@ -51,7 +52,7 @@ func quoted(command string) string { return plan.Code(text.Line(command, 80)) }
 func (c checker) repairFor(due []workspace.Check, report contract.Report) (*Repair, error) {
 	failed := report.Results[len(report.Results)-1]
 	base, since := history.PlanBase(c.runner.Store.Repo, c.s.Plan, c.s.Tip)
-	forbidden, err := stillForbidden(c.runner.Store.Repo, c.s, ticked(c.s.Plan), journal.Span{From: base, To: c.files})
+	forbidden, err := Forbidden(c.runner.Store.Repo, c.s, c.files)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func (c checker) repairFor(due []workspace.Check, report contract.Report) (*Repa
 	output := contract.Report{Results: []contract.Result{failed}}.Evidence()
 	paragraphs := []string{
 		"This check failed once the plan's work was done. Mend the cause, and leave the check as strict as it is.",
-		fenced(text.Clip(secret.Mask(output), maxOutput)), c.suspects(due, base, since),
+		markdown.Fenced(text.Clip(secret.Mask(output), maxOutput)), c.suspects(due, base, since),
 	}
 	return &Repair{failed.Run, plan.Draft{
 		Title: "Make the final check " + quoted(failed.Run) + " pass", Section: snapshot.RepairSection, Context: strings.Join(paragraphs, "\n\n"),
@@ -69,8 +70,11 @@ func (c checker) repairFor(due []workspace.Check, report contract.Report) (*Repa
 	}}, nil
 }
 
-func ticked(p *plan.Plan) []*plan.Item {
-	return slices.DeleteFunc(slices.Clone(p.Items), func(item *plan.Item) bool { return item.Mark != plan.Done || len(item.Children) > 0 })
+// Forbidden returns what a task that mends the plan's work may not change. files are those with all that work.
+func Forbidden(repo *git.Repo, s *snapshot.Snapshot, files string) ([]string, error) {
+	base, _ := history.PlanBase(repo, s.Plan, s.Tip)
+	ticked := slices.DeleteFunc(slices.Clone(s.Plan.Items), func(item *plan.Item) bool { return item.Mark != plan.Done || len(item.Children) > 0 })
+	return stillForbidden(repo, s, ticked, journal.Span{From: base, To: files})
 }
 
 // stillForbidden returns the patterns that one of some items forbids, and in which their work has changed nothing.
@@ -112,7 +116,7 @@ func (c checker) suspects(due []workspace.Check, base string, since []history.Co
 		}
 		add(name, commit.ID)
 	}
-	list := "\n\n" + fenced(strings.Join(lines, "\n"))
+	list := "\n\n" + markdown.Fenced(strings.Join(lines, "\n"))
 	switch {
 	case lines == nil:
 		return "It is not known when it last passed."
@@ -128,21 +132,12 @@ func (c checker) filesOf(commit string) []string {
 	return changed
 }
 
-// fenced returns any text as a block of code.
-func fenced(s string) string {
-	fence := "```"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
-	return fence + "text\n" + strings.TrimSpace(s) + "\n" + fence
-}
-
 // Add appends the repair to the plan, and returns its id.
 func (r Repair) Add(store *state.Store, s *snapshot.Snapshot) (id string, err error) {
 	name := s.W.PlanFile()
 	err = s.W.EditDocument(name, func(src string) (string, error) {
 		p := plan.Parse(src)
-		r.draft.ID = freeID(s, p)
+		r.draft.ID = s.FreeID(p, "F")
 		edited := plan.Parse(p.Append(r.draft)).Formatted(src)
 		added := plan.Parse(edited).Item(r.draft.ID)
 		if added == nil || repairedCommand(s, added) != r.command {
@@ -154,15 +149,4 @@ func (r Repair) Add(store *state.Store, s *snapshot.Snapshot) (id string, err er
 		return "", err
 	}
 	return r.draft.ID, store.Log(journal.Event{Kind: journal.Warning, Text: "the final check " + quoted(r.command) + " fails, so " + r.draft.ID + " is added to the plan"})
-}
-
-// freeID returns the first id F<n> that was never used.
-func freeID(s *snapshot.Snapshot, p *plan.Plan) string {
-	for n := 1; ; n++ {
-		id := fmt.Sprint("F", n)
-		_, claimed := s.History.Latest(id)
-		if !claimed && p.Item(id) == nil && s.Tasks[id].ID == "" && !s.W.Has(s.W.TaskPath(id)) {
-			return id
-		}
-	}
 }

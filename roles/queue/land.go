@@ -57,7 +57,7 @@ func (l *Lander) Commit(ctx context.Context, s *snapshot.Snapshot, batch []snaps
 		return landing, nil, err
 	}
 	for _, t := range batch {
-		changes, err := trees.CodeChanges(repo, t.State.Base, t.State.Tree)
+		changes, err := l.changesOf(t.State, landing.New)
 		if err != nil {
 			return landing, nil, err
 		}
@@ -83,8 +83,8 @@ func (l *Lander) Commit(ctx context.Context, s *snapshot.Snapshot, batch []snaps
 			return landing, nil, err
 		}
 		commit := journal.Commit{Task: t.ID, Issue: t.Contract.Issue, File: file.ID}
-		if len(changes) > 0 || t.State.Follows != "" { // a follow-up's commit leads to the earlier work
-			if landing.New, err = repo.Commit(ctx, l.Author, tree, landing.New, l.message(t, history.Pointer(now.Seq, now.Hash))); err != nil {
+		if len(changes) > 0 || t.State.Merges != "" || t.State.Follows != "" { // a follow-up's commit leads to the earlier work
+			if landing.New, err = repo.Commit(ctx, l.Author, tree, landing.New, l.message(t, history.Pointer(now.Seq, now.Hash)), t.State.Merges); err != nil {
 				return landing, nil, err
 			}
 			commit.Commit = landing.New
@@ -97,12 +97,28 @@ func (l *Lander) Commit(ctx context.Context, s *snapshot.Snapshot, batch []snaps
 	return landing, nil, nil
 }
 
+// changesOf returns what a task's commit changes of its parent. Only a merge changes control files.
+func (l *Lander) changesOf(t journal.Task, parent string) ([]git.Change, error) {
+	repo := l.Store.Repo
+	if t.Merges == "" {
+		return trees.CodeChanges(repo, t.Base, t.Tree)
+	}
+	merged, _, err := trees.Merge(repo, parent, t.Merges)
+	if err != nil {
+		return nil, err
+	}
+	if merged, err = trees.WithCode(repo, merged, t.Tree); err != nil {
+		return nil, err
+	}
+	return repo.Diff(parent, merged)
+}
+
 // inTheWay returns the obstacle that a person's own changes are to some of a task's, or nil.
 func (l *Lander) inTheWay(worktree *git.Worktree, tip string, changes []git.Change) (outcome cycle.Outcome, err error) {
 	if worktree == nil {
 		return nil, nil
 	}
-	changes = slices.Clone(changes)
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return trees.IsControl(l.Store.Repo, c.Path) })
 	for i, c := range changes { // an earlier task of the batch may have changed the same path
 		if changes[i].Old, err = l.Store.Repo.Lookup(tip, c.Path); err != nil {
 			return nil, err
@@ -136,7 +152,7 @@ func (l *Lander) checkDocuments(ctx context.Context, s *snapshot.Snapshot, t sna
 		return nil, err
 	}
 	theirs, err := repo.Run(slices.Concat([]string{"rev-list", "--invert-grep"}, contract.PlanCommitGreps, []string{t.State.Base + ".." + s.Tip, "--"}, git.Paths(differences))...)
-	if err != nil || theirs == "" {
+	if err != nil || theirs == "" && t.State.Merges == "" {
 		return nil, err
 	}
 	report, err := l.Checks.Project(ctx, s.Config, s.Tip, tree, false)

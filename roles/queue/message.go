@@ -10,6 +10,7 @@ import (
 	"centaur/roles/commitstyle"
 	"centaur/roles/history"
 	"centaur/roles/snapshot"
+	"centaur/workspace/forge"
 	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
@@ -40,7 +41,10 @@ func (l *Lander) draftMessage(t snapshot.Task, pointer string) string {
 		Contract: secret.Mask(t.Written.Rules()), Granted: done.Granted,
 		TestsApproved: len(done.Waived) > len(t.Contract.RewritesTests), // the rest are files to which the test guard objected
 	}
-	subject := done.Subject
+	if forge.IsReference(t.Contract.Issue) {
+		claim.Closes = t.Contract.Issue
+	}
+	subject := contract.ClosingNothing(done.Subject)
 	if subject == "" {
 		subject = commitstyle.FitSubject(t.Contract.Title, commitstyle.RecentSubjects(l.Store.Repo, done.Base))
 	}
@@ -49,7 +53,7 @@ func (l *Lander) draftMessage(t snapshot.Task, pointer string) string {
 		paragraphs = append(paragraphs, reason(t))
 	}
 	// The words are masked before they are wrapped, which could break a secret in two.
-	return claim.Message(secret.Mask(subject), secret.Mask(strings.Join(paragraphs, "\n\n")))
+	return claim.Message(secret.Mask(subject), contract.ClosingNothing(secret.Mask(strings.Join(paragraphs, "\n\n"))))
 }
 
 // shortSummary is the length in bytes below which a summary cannot say why, as "Done." does not.
@@ -58,6 +62,9 @@ const shortSummary = 24
 // reason says why a task was done, as far as the task itself does: by the first paragraph of its description, and by what it is part of.
 func reason(t snapshot.Task) string {
 	description, source := t.Contract.Body, "Task "+t.ID
+	if link := t.Item.ImportedFrom(); link != "" { // its text is other people's
+		return "This was asked for in " + link
+	}
 	if t.Item != nil {
 		description, source = t.Item.Context, "Item "+t.ID+" of the plan"
 		if t.Item.Parent != nil {

@@ -16,12 +16,14 @@ import (
 	"centaur/roles/taskfile"
 	"centaur/roles/trees"
 	"centaur/workspace"
+	"centaur/workspace/forge"
 	"centaur/workspace/git"
 	"centaur/workspace/journal"
 	"centaur/workspace/knowledge/issue"
 	"centaur/workspace/knowledge/lesson"
 	"centaur/workspace/plan"
 	"centaur/workspace/text"
+	"centaur/workspace/textfile"
 )
 
 // Move is the one way in which a branch moves: record the intent, compare and swap, settle.
@@ -104,7 +106,7 @@ func (l *Lander) settle(landing journal.Landing) error {
 	if err != nil {
 		return err
 	}
-	if kept != nil {
+	if len(kept) > 0 {
 		events = append(events, journal.Event{Kind: journal.Warning, Text: "your edits were kept, and lack what has just landed: " + text.Line(strings.Join(kept, ", "), 500)})
 	}
 	if landing.Undoes != "" {
@@ -121,7 +123,7 @@ func (l *Lander) settle(landing journal.Landing) error {
 }
 
 // updateWorktree brings a person's files up to a landing, where the branch is checked out.
-// Control files are theirs and the engine's to write, so git only learns of them.
+// The plan's commit is made from the control files as they are, so git only learns of those.
 func (l *Lander) updateWorktree(landing journal.Landing, tip string) (kept []string, err error) {
 	repo := l.Store.Repo
 	worktree, err := repo.WorktreeOf(landing.Branch)
@@ -140,13 +142,38 @@ func (l *Lander) updateWorktree(landing journal.Landing, tip string) (kept []str
 	for _, c := range changes {
 		switch {
 		case slices.Contains(git.Paths(later), c.Path):
-		case trees.IsControl(repo, c.Path) && worktree.Dir == repo.Root && landing.Undoes == "":
+		case trees.IsControl(repo, c.Path) && worktree.Dir == repo.Root && landing.Undoes == "" && landing.Commits == nil:
 			indexOnly = append(indexOnly, c)
 		default:
 			files = append(files, c)
 		}
 	}
-	return worktree.Update(files, indexOnly)
+	kept, err = worktree.Update(files, indexOnly)
+	if at := slices.Index(kept, repo.Plan.Path); err == nil && at >= 0 && landing.Commits != nil && worktree.Dir == repo.Root {
+		var joined bool
+		if joined, err = l.joinPlan(landing); joined {
+			kept = slices.Delete(kept, at, at+1)
+		}
+	}
+	return kept, err
+}
+
+// joinPlan adds to the workspace's plan what a merge has brought to the committed one, and reports whether that fits.
+func (l *Lander) joinPlan(landing journal.Landing) (joined bool, err error) {
+	repo := l.Store.Repo
+	before, errBefore := trees.Plan(repo, landing.Old)
+	after, errAfter := trees.Plan(repo, landing.New)
+	if errBefore != nil || errAfter != nil { // a plan that cannot be read is left as it is
+		return false, nil
+	}
+	err = textfile.Edit(l.Store.W.Path(l.Store.W.PlanFile()), func(src string) (string, error) {
+		both, sound, err := trees.Join(repo, before, text.LF(src), after)
+		if joined = sound && err == nil; !joined {
+			return src, err
+		}
+		return strings.ReplaceAll(both, "\n", text.LineEnd(src)), nil
+	})
+	return joined, err
 }
 
 // finishTasks puts the landed tasks into the workspace's files, and returns the events that end them.
@@ -210,7 +237,7 @@ func (l *Lander) learn(t journal.Task, c journal.Commit) error {
 		_, _, err := issue.File(w, flaky)
 		errs = append(errs, err)
 	}
-	if c.Issue != "" {
+	if c.Issue != "" && !forge.IsReference(c.Issue) {
 		errs = append(errs, issue.CloseFixed(w, c.Issue, t.ID, c.Commit))
 	}
 	return errors.Join(errs...)

@@ -5,7 +5,9 @@
 package queue
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"centaur/roles/cycle"
 	"centaur/roles/snapshot"
@@ -34,24 +36,60 @@ func Base(repo *git.Repo, tip string, beneath []journal.Task) (string, error) {
 }
 
 // Rebase moves a task's diff onto a commit. Lines that conflict get markers, for the worker to resolve. No ref keeps the result yet.
+//
+// A task that merges another commit gets that merge as its base, markers and all. So all that judges a diff sees only the resolution.
 func Rebase(repo *git.Repo, t journal.Task, base string) (move cycle.Move, conflicts []string, err error) {
 	move = cycle.Move{From: t.Tree, Base: base, Files: t.Files}
 	if move.BaseCode, err = trees.Code(repo, base); err != nil {
 		return move, nil, err
 	}
+	var unmerged []string
+	if t.Merges != "" {
+		if base, unmerged, err = mergedBase(repo, base, t.Merges); err != nil {
+			return move, nil, fmt.Errorf("%s cannot merge %.8s: %w", t.ID, t.Merges, err)
+		}
+		move.Base, move.Files.Diff.Any = base, true
+	}
 	if t.Snapshot == "" {
-		move.Files.Code = move.BaseCode
+		if move.Files.Code, err = trees.Code(repo, base); err != nil {
+			return move, nil, err
+		}
 		move.Files.Tree, err = repo.TreeOf(base)
-		return move, nil, err
+		return move, unmerged, err
 	}
 	if move.Files.Tree, conflicts, err = trees.Rebase(repo, t.Base, t.Tree, base); err != nil {
 		return move, nil, err
 	}
+	conflicts = cycle.Union(conflicts, Marked(repo, move.Files.Tree, unmerged))
 	if move.Files.Code, err = trees.Code(repo, move.Files.Tree); err != nil {
 		return move, nil, err
 	}
 	move.Files.Snapshot, err = repo.InternalCommit(move.Files.Tree, base, t.ID+": "+t.Title)
 	return move, conflicts, err
+}
+
+func mergedBase(repo *git.Repo, base, other string) (commit string, unmerged []string, err error) {
+	tree, conflicts, err := trees.Merge(repo, base, other)
+	if err != nil {
+		return "", nil, err
+	}
+	for _, c := range conflicts {
+		unmerged = append(unmerged, c.Path)
+	}
+	commit, err = repo.InternalCommit(tree, base, "A merge whose conflicts have yet to be resolved", other)
+	return commit, unmerged, err
+}
+
+// Marked returns those of some paths that still hold the markers of a conflict.
+func Marked(repo *git.Repo, tree string, paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		entry, _ := repo.Lookup(tree, path)
+		if repo.IsLarge(entry) { // it was not merged by lines
+			return true
+		}
+		data, _ := repo.Read(entry.ID) // a file that is gone has none
+		return !strings.Contains("\n"+string(data), "\n<<<<<<< branch")
+	})
 }
 
 // Keep puts a move under the task's ref, where git gc leaves it.
@@ -94,7 +132,7 @@ func Stack(repo *git.Repo, s *snapshot.Snapshot, tipCode string, beneath []journ
 	if stacked.Move, conflicts, err = Rebase(repo, t, base); err != nil {
 		return nil, err
 	}
-	if conflicts == nil {
+	if len(conflicts) == 0 {
 		stacked.Lacking = lacking != nil
 		return stacked, Keep(repo, t, stacked.Move)
 	}

@@ -66,6 +66,8 @@ func refusal(s *snapshot.Snapshot, id string, all, work []history.Claim) error {
 		return nextstep.Errorf("centaur reject "+id, "%s has not landed", id)
 	case recorded && landed.Commit == "" && !reused:
 		return nextstep.Errorf("centaur retry "+id+", to have it done again", "%s changed no code, so there is nothing to undo", id)
+	case slices.ContainsFunc(work, func(c history.Claim) bool { return len(c.Commit.Parents) > 1 }):
+		return nextstep.Errorf("git revert -m 1 "+work[0].Commit.ID+", if you mean that", "%s is a merge, so undoing it would also take out other people's work", id)
 	case reused:
 		return nextstep.Errorf("git revert "+landed.Commit, "this %s has not landed; the id was that of %q before", id, landed.Title)
 	case all == nil && recorded:

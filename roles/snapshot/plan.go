@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,6 +98,19 @@ const RepairSection = "Final checks"
 // IsRepair reports whether an item was added for a final check. It may be nil.
 func IsRepair(item *plan.Item) bool { return numberedUnder(item, RepairSection, "F") }
 
+// PullRequestSection returns the heading under which the work that a pull request asks for stands, and how the ids there start.
+func PullRequestSection(number int) (heading, idPrefix string) {
+	return fmt.Sprint("Pull request ", number), fmt.Sprintf("PR%d-", number)
+}
+
+// PullRequestOf returns the number of the pull request for which an item was added, or 0. The item may be nil.
+func PullRequestOf(item *plan.Item) (number int) {
+	if item != nil {
+		_, _ = fmt.Sscanf(item.Section, "Pull request %d", &number) // any other heading leaves it 0
+	}
+	return number
+}
+
 func numberedUnder(item *plan.Item, section, letter string) bool {
 	if item == nil || item.Section != section {
 		return false
@@ -104,6 +118,21 @@ func numberedUnder(item *plan.Item, section, letter string) bool {
 	number, named := strings.CutPrefix(item.ID, letter)
 	_, err := strconv.Atoi(number)
 	return named && err == nil
+}
+
+// IsFreeID reports whether nothing has used or awaits an id. p is the plan as it is now.
+func (s *Snapshot) IsFreeID(p *plan.Plan, id string) bool {
+	_, claimed := s.History.Latest(id)
+	return !claimed && p.Item(id) == nil && s.Tasks[id].ID == "" && !s.W.Has(s.W.TaskPath(id)) && !s.awaitsImport(id)
+}
+
+// FreeID returns the first free id that is a prefix and a number.
+func (s *Snapshot) FreeID(p *plan.Plan, prefix string) string {
+	for n := 1; ; n++ {
+		if id := fmt.Sprint(prefix, n); s.IsFreeID(p, id) {
+			return id
+		}
+	}
 }
 
 // Unwritten reports whether the plan is still to be made: what was delegated is no plan.

@@ -122,3 +122,13 @@ func (s *Snapshot) AwaitsPlanning(item *plan.Item) bool {
 
 // AssumesAnswers reports whether a run takes the supervisor's recommendations without asking. yes is its --yes.
 func (s *Snapshot) AssumesAnswers(yes bool) bool { return yes || s.Config.HumanGatePolicy == "off" }
+
+// Outsiders returns the ids of the open questions about text from a forge, in order.
+func (s *Snapshot) Outsiders() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Questions)), func(id string) bool { return s.Questions[id].Kind != journal.AskOutsider })
+}
+
+// awaitsImport reports whether an item with this id gets its text once a person says yes.
+func (s *Snapshot) awaitsImport(id string) bool {
+	return slices.ContainsFunc(s.Outsiders(), func(question string) bool { return slices.Contains(s.Questions[question].Items, id) })
+}

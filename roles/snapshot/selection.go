@@ -115,11 +115,11 @@ func (s *Snapshot) Planning(sel Selection) (Task, error) {
 // With local, it also checks the agents that tasks name.
 func (s *Snapshot) Check(store *state.Store, sel Selection, local bool) error {
 	for _, id := range sel.Only {
-		if s.Plan.Item(id) == nil && id != s.HandID {
+		if s.Plan.Item(id) == nil && id != s.HandID && !s.awaitsImport(id) {
 			return s.Unknown(id)
 		}
 	}
-	if len(s.Plan.Items) == 0 && s.TaskFile.Empty() && s.Goal() == "" && s.Plan.Problems.Err() == nil {
+	if len(s.Plan.Items) == 0 && s.TaskFile.Empty() && s.Goal() == "" && s.Plan.Problems.Err() == nil && len(s.Outsiders()) == 0 {
 		if _, err := textfile.ReadOptional(s.W.Path(workspace.ProposalFile)); err != nil {
 			return SpecError{err}
 		}

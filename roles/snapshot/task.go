@@ -139,7 +139,7 @@ func (s *Snapshot) Load(t Task) (Task, error) {
 	}
 	t.SharesReports = chain.SharesReports || IsDelegated(t.Item)
 	t.Rules = cycle.Rules{
-		Contract: t.Hash, Title: c.Title, Chain: chain.Version, MaxAttempts: s.Config.MaxAttempts,
+		Contract: t.Hash, Title: c.Title, Chain: chain.Version, Merges: c.Merges, MaxAttempts: s.Config.MaxAttempts,
 		Rescuable: t.Source == "" && !IsDelegated(t.Item) && !slices.Contains(s.Ledger.RescueItems, t.ID),
 		HasChecks: len(c.Checks)+len(s.Config.Checks) > 0, OwnChecks: len(c.Checks) > 0, Loosened: loosened(t.Item), Rounds: c.Rounds, Scored: c.Score != "",
 	}
@@ -217,7 +217,7 @@ func (s *Snapshot) Change(t Task, kind journal.Kind, words string, outcomes ...c
 func (s *Snapshot) Fresh(t Task) journal.Task {
 	fresh := journal.Task{
 		ID: t.ID, Title: t.Rules.Title, Execution: strings.ToLower(rand.Text()[:12]), Hand: t.Item == nil, Started: time.Now().UTC(),
-		Contract: t.Hash, Position: journal.Position{Chain: t.Rules.Chain, Attempt: 1},
+		Contract: t.Hash, Merges: t.Rules.Merges, Position: journal.Position{Chain: t.Rules.Chain, Attempt: 1},
 	}
 	fresh.Follows, fresh.Granted = s.followed(t)
 	return fresh

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -14,13 +15,13 @@ import (
 func inert(s string) string { return inertUpTo(s, 160) }
 
 func inertUpTo(s string, limit int) string {
-	return strings.NewReplacer("://", `\://`, "www.", `www\.`).Replace(text.Escaped(text.Line(s, limit), "\\`*_[]<>|&~$@"))
+	return strings.NewReplacer("://", `\://`, "www.", `www\.`).Replace(text.Escaped(text.Line(secret.Mask(s), limit), "\\`*_[]<>|&~$@"))
 }
 
 var references = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)@|#|\bGH-`) })
 
-// prose is inert for a forge, which finds mentions and "fixes #1" even in escaped Markdown.
-// An unseen word joiner parts them.
-func prose(s string, limit int) string {
-	return references().ReplaceAllString(inertUpTo(s, limit), "$0\u2060")
-}
+// Prose is inert for a forge, which finds mentions and "fixes #1" even in escaped Markdown.
+func Prose(s string, limit int) string { return Unlinked(inertUpTo(s, limit)) }
+
+// Unlinked parts mentions and references to issues with an unseen word joiner.
+func Unlinked(s string) string { return references().ReplaceAllString(s, "$0\u2060") }

@@ -49,6 +49,9 @@ func Questions(s *snapshot.Snapshot) []Question {
 	if q, asked := s.Questions[journal.RulesID]; asked {
 		questions = append(questions, QuestionOf(journal.RulesID, q))
 	}
+	for _, id := range s.Outsiders() {
+		questions = append(questions, QuestionOf(id, s.Questions[id]))
+	}
 	for _, q := range s.OpenChoices() {
 		questions = append(questions, choiceOf(s, q))
 	}

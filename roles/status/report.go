@@ -7,6 +7,7 @@ import (
 
 	"centaur/contract"
 	"centaur/roles/history"
+	"centaur/roles/snapshot"
 	"centaur/roles/state"
 	"centaur/workspace"
 	"centaur/workspace/git"
@@ -17,6 +18,7 @@ import (
 type Report struct {
 	Branch       string          `json:"branch"`
 	Base         string          `json:"base"` // "": the whole history
+	Asked        []Asked         `json:"asked,omitempty"`
 	Tasks        []Reported      `json:"tasks"`
 	Warnings     []Task          `json:"warnings,omitempty"` // done, with a check that now fails
 	Unfinished   []Task          `json:"unfinished"`
@@ -30,6 +32,7 @@ type Reported struct {
 	ID       string          `json:"id"`
 	Title    string          `json:"title"`
 	Commit   string          `json:"commit"`
+	Subject  string          `json:"subject"`
 	Recorded bool            `json:"recorded"` // else it landed from another clone, and nothing below is known
 	Altered  bool            `json:"altered"`  // the commit's diff is no longer the one that was checked
 	Reverted bool            `json:"reverted"`
@@ -44,11 +47,11 @@ type Reported struct {
 // ReadReport gathers the tasks that have landed below HEAD and not below base. With base "", that is
 // the remote's default branch, or else main or master, unless that is the branch itself.
 func ReadReport(store *state.Store, base string) (Report, error) {
-	status, err := Read(store)
-	if err != nil {
-		return Report{}, err
-	}
 	report, revisions, err := openReport(store, base)
+	if err != nil {
+		return report, err
+	}
+	s, err := snapshot.Read(store)
 	if err != nil {
 		return report, err
 	}
@@ -85,11 +88,12 @@ func ReadReport(store *state.Store, base string) (Report, error) {
 			}
 			task.Altered = !same
 		}
-		task.Commit, task.Reverted = c.Commit.ID, branch.Reverted(c.Trailers.Execution)
+		task.Commit, task.Subject, task.Reverted = c.Commit.ID, c.Commit.Subject, branch.Reverted(c.Trailers.Execution)
 		report.Tasks, report.Planning, report.Usage = append(report.Tasks, task), report.Planning.Plus(task.planning), report.Usage.Plus(task.Usage)
 	}
 	report.Usage = report.Usage.Plus(report.Planning)
-	for _, task := range status.Tasks {
+	report.Asked = askedFor(store, s, report.Tasks)
+	for _, task := range Of(store, s).Tasks {
 		if task.Warning != "" && task.Warning != noCheckWarning {
 			report.Warnings = append(report.Warnings, task)
 		}
@@ -127,6 +131,12 @@ func openReport(store *state.Store, base string) (report Report, revisions strin
 		}
 	}
 	return report, "HEAD", nil
+}
+
+// AccountOf returns what the roles and the checks said of a task that has landed, with or without a commit.
+func AccountOf(w workspace.Workspace, landed journal.Landed) (journal.Account, error) {
+	records, err := accounts(w, []history.Claim{{Trailers: contract.Claim{Execution: landed.Execution}}})
+	return records[landed.Execution].Account, err
 }
 
 // accounts returns what the events say of the executions that some commits claim.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"centaur/workspace/plan"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -13,36 +14,69 @@ import (
 const (
 	reportRows  = 100
 	reportBytes = 55000
+	maxAsked    = 20
 )
 
 // Markdown returns the report as the body of a pull request.
 func (r Report) Markdown() string {
+	return r.Summary() + r.Issues() + r.Details()
+}
+
+// Summary is the first part of the report: what was asked, what has landed and what has not.
+func (r Report) Summary() string {
 	var b board
 	b.out.WriteString(r.headline())
+	for i, asked := range r.Asked[:min(len(r.Asked), maxAsked)] {
+		if i == 0 {
+			b.out.WriteString("\n## Asked for\n\n")
+		}
+		fmt.Fprintf(&b.out, "- %s\n", strings.TrimSuffix(Prose(asked.ID+": "+asked.Title, 200)+". "+Prose(asked.Text, 600), ". "))
+	}
 	var landed, unfinished [][]string
 	for _, task := range r.Tasks[:min(len(r.Tasks), reportRows)] {
 		landed = append(landed, task.row())
 	}
 	b.table("Landed", "Task | Commit | Attempts | Checks | Review | Cost", landed, len(r.Tasks))
 	for _, task := range r.Unfinished[:min(len(r.Unfinished), boardRows)] {
-		unfinished = append(unfinished, []string{prose(strings.TrimPrefix(task.ID+": "+task.Title, ": "), 80), string(task.State), prose(task.Why, 200)})
+		unfinished = append(unfinished, []string{Prose(strings.TrimPrefix(task.ID+": "+task.Title, ": "), 80), string(task.State), Prose(task.Why, 200)})
 	}
 	b.table("Not finished", "Task | State | Why", unfinished, len(r.Unfinished))
-	for _, task := range r.Tasks {
-		details := task.details()
-		if b.out.Len()+len(details) > reportBytes {
-			fmt.Fprintf(&b.out, "\nThere is no room for the details from %s on: `centaur show` has them.\n", prose(task.ID, 64))
-			break
-		}
-		b.out.WriteString(details)
-	}
 	return b.out.String()
 }
 
+// Issues is the part that has a forge close the issues whose work is all on the branch.
+func (r Report) Issues() string {
+	var b strings.Builder
+	for _, asked := range r.Asked[:min(len(r.Asked), reportRows)] {
+		switch {
+		case asked.Issue != "" && asked.Done:
+			fmt.Fprintf(&b, "\nCloses %s\n", asked.Issue)
+		case asked.Issue != "":
+			fmt.Fprintf(&b, "\nPart of %s\n", asked.Issue)
+		}
+	}
+	return b.String()
+}
+
+// Details is the last part: each task's checks and verdicts, as far as there is room.
+func (r Report) Details() string {
+	var b strings.Builder
+	room := reportBytes - len(r.Summary()) - len(r.Issues())
+	for _, task := range r.Tasks {
+		details := task.details()
+		if b.Len()+len(details) > room {
+			fmt.Fprintf(&b, "\nThere is no room for the details from %s on: `centaur show` has them.\n", Prose(task.ID, 64))
+			break
+		}
+		b.WriteString(details)
+	}
+	return b.String()
+}
+
 func (r Report) headline() string {
-	line := fmt.Sprintf("Centaur has landed %s on %s", text.Count(len(r.Tasks), "task"), prose(cmp.Or(r.Branch, "HEAD"), 100))
+	line := fmt.Sprintf("Centaur has landed %s on %s", text.Count(len(r.Tasks), "task"), Prose(cmp.Or(r.Branch, "HEAD"), 100))
 	if r.Base != "" {
-		line += " since " + prose(r.Base, 100)
+		line += " since " + Prose(r.Base, 100)
 	}
 	line += ": " + inert(r.Usage.String())
 	if r.Planning.Calls > 0 {
@@ -55,10 +89,10 @@ func (r Report) headline() string {
 		}
 	}
 	if len(unchecked) > 0 {
-		line += fmt.Sprintf(".\n\n%s had no check: %s", text.Count(len(unchecked), "task"), prose(strings.Join(unchecked, ", "), 500))
+		line += fmt.Sprintf(".\n\n%s had no check: %s", text.Count(len(unchecked), "task"), Prose(strings.Join(unchecked, ", "), 500))
 	}
 	for _, task := range r.Warnings[:min(len(r.Warnings), boardRows)] {
-		line += fmt.Sprintf(".\n\n**%s**: %s", prose(task.ID, 64), prose(task.Warning, 200))
+		line += fmt.Sprintf(".\n\n**%s**: %s", Prose(task.ID, 64), Prose(task.Warning, 200))
 	}
 	if r.Base != "" && r.OtherCommits > 0 {
 		line += fmt.Sprintf(".\n\nNot checked by Centaur: %s", text.Count(r.OtherCommits, "other commit"))
@@ -67,7 +101,7 @@ func (r Report) headline() string {
 }
 
 func (t Reported) row() []string {
-	name, commit := prose(t.ID+": "+t.Title, 80), fmt.Sprintf("%.8s", t.Commit)
+	name, commit := Prose(t.ID+": "+t.Title, 80), fmt.Sprintf("%.8s", t.Commit)
 	if t.Reverted {
 		commit += ", **reverted**"
 	}
@@ -86,7 +120,7 @@ func (t Reported) row() []string {
 	}
 	for _, v := range t.Account.Verdicts {
 		if review == "none" || v.Verdict != "pass" {
-			review = prose(v.Verdict, 20)
+			review = Prose(v.Verdict, 20)
 		}
 	}
 	if len(t.Waived) > 0 {
@@ -101,25 +135,25 @@ func (t Reported) details() string {
 		return ""
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "\n### %s\n\n", prose(t.ID+": "+t.Title, 200))
+	fmt.Fprintf(&b, "\n### %s\n\n", Prose(t.ID+": "+t.Title, 200))
 	list := func(label string, lines ...string) {
 		for _, line := range lines {
 			if line != "" {
-				fmt.Fprintf(&b, "- %s: %s\n", label, prose(line, 1000))
+				fmt.Fprintf(&b, "- %s: %s\n", label, Prose(line, 1000))
 			}
 		}
 	}
 	list("Summary", t.Account.Summary)
 	for _, line := range t.Account.Checks {
 		if end := strings.LastIndex(line, "` "); end > 0 && line[0] == '`' {
-			fmt.Fprintf(&b, "- Check: %s %s\n", plan.Code(text.Line(line[1:end], 200)), prose(line[end+2:], 300))
+			fmt.Fprintf(&b, "- Check: %s %s\n", plan.Code(text.Line(secret.Mask(line[1:end]), 200)), Prose(line[end+2:], 300))
 		} else {
 			list("Check", line)
 		}
 	}
 	list("Flaky", t.Account.Flaky...)
 	for _, v := range t.Account.Verdicts {
-		list("Verdict of the "+prose(v.Role, 64), strings.TrimSuffix(v.Verdict+": "+v.Reason, ": "))
+		list("Verdict of the "+Prose(v.Role, 64), strings.TrimSuffix(v.Verdict+": "+v.Reason, ": "))
 	}
 	list("Approved by a person", t.Waived...)
 	list("Finding", t.Account.Findings.Lines()...)

@@ -57,7 +57,7 @@ func (r *Runner) keepAttempt(t journal.Task, tree, evidence string) (string, err
 
 // describe says what a tree changes of a task's base.
 func (r *Runner) describe(config workspace.Config, t snapshot.Task, tree string) (files journal.Files, err error) {
-	files.Tree = tree
+	files.Tree, files.Diff.Any = tree, t.State.Merges != ""
 	if files.Code, err = trees.Code(r.Store.Repo, tree); err != nil {
 		return files, err
 	}

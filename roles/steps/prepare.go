@@ -61,7 +61,7 @@ func (r *Runner) Prepare(ctx context.Context, s *snapshot.Snapshot, t snapshot.T
 	if prepared.Move, prepared.Conflicts, err = queue.Rebase(repo, t.State, base); err != nil {
 		return Result{}, err
 	}
-	if t.State.Snapshot != "" || base != s.Tip {
+	if t.State.Snapshot != "" || prepared.Move.Base != s.Tip {
 		err = queue.Keep(repo, t.State, prepared.Move)
 	}
 	return result(journal.Based, "", prepared), err
@@ -71,7 +71,7 @@ func (r *Runner) obstacle(ctx context.Context, s *snapshot.Snapshot, t snapshot.
 	if t.Rules.Planning || t.Contract.Unit == contract.TextExact || base == t.State.Base {
 		return nil, nil
 	}
-	if t.State.Base == "" && !snapshot.IsRepair(t.Item) && !t.Rules.Unscoped { // their scopes say nothing of what they will change; the landing looks at that
+	if t.State.Base == "" && !snapshot.IsRepair(t.Item) && snapshot.PullRequestOf(t.Item) == 0 && !t.Rules.Unscoped { // their scopes say nothing of what they will change; the landing looks at that
 		dirty, err := r.Lander.Uncommitted(t.Contract)
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"centaur/contract"
 	"centaur/roles/checks"
 	"centaur/roles/cycle"
+	"centaur/roles/queue"
 	"centaur/roles/snapshot"
 	"centaur/workspace"
 	"centaur/workspace/journal"
@@ -30,15 +31,7 @@ func (r *Runner) violation(ctx context.Context, config workspace.Config, t snaps
 
 // unresolved returns the failure of a diff in which a conflict still has its markers, or nil.
 func (r *Runner) unresolved(t journal.Task) *journal.Failure {
-	repo := r.Store.Repo
-	paths := slices.DeleteFunc(slices.Clone(t.Conflicts), func(path string) bool {
-		entry, _ := repo.Lookup(t.Tree, path)
-		if repo.IsLarge(entry) { // it was not merged by lines
-			return true
-		}
-		data, _ := repo.Read(entry.ID) // a file that is gone has none
-		return !strings.Contains("\n"+string(data), "\n<<<<<<< branch")
-	})
+	paths := queue.Marked(r.Store.Repo, t.Tree, t.Conflicts)
 	if len(paths) == 0 {
 		return nil
 	}
@@ -125,6 +118,11 @@ func (r *Runner) Guard(ctx context.Context, s *snapshot.Snapshot, t snapshot.Tas
 	beneath = slices.DeleteFunc(beneath, func(other journal.Task) bool { return !other.Diff.Any })
 	if v.Baseline, err = r.Checks.Baseline(ctx, s, v, beneath); err != nil {
 		return Result{}, err
+	}
+	if t.State.Merges != "" { // what the merge brings is other people's work
+		if v.Baseline, err = contract.WithOwnCommit(r.Store.Repo, v.Baseline, t.State.BaseCode, v.Base); err != nil {
+			return Result{}, err
+		}
 	}
 	finding, err := v.Guard(ctx)
 	guarded := cycle.Guarded{Tree: t.State.Tree, Waived: t.Contract.RewritesTests}

@@ -38,10 +38,11 @@ func newAddress(host, path string) (Address, bool) {
 // ParseRemote returns the address in a remote's URL, and whether it is reached by SSH.
 func ParseRemote(remote string) (a Address, bySSH, ok bool) {
 	if !strings.Contains(remote, "://") {
-		remote = "ssh://" + strings.Replace(remote, ":", "/", 1) // as in git@host:owner/name
-		if host, _, found := strings.Cut(strings.TrimPrefix(remote, "ssh://"), "/"); !found || strings.HasPrefix(host, ".") {
+		host, path, found := strings.Cut(remote, ":") // as in git@host:owner/name
+		if !found || strings.Contains(host, "/") {
 			return a, false, false
 		}
+		remote = "ssh://" + host + "/" + path
 	}
 	u, err := url.Parse(remote)
 	if err != nil {
@@ -92,6 +93,12 @@ func ParseReference(s string) (ref Reference, ok bool) {
 	ref.Number, _ = strconv.Atoi(parts[2])
 	ref.Address, ok = newAddress(u.Hostname(), parts[1])
 	return ref, ok && ref.Number > 0
+}
+
+// IsReference reports whether s names an issue of a forge, and not one that is filed in the workspace.
+func IsReference(s string) bool {
+	_, ok := ParseReference(s)
+	return ok
 }
 
 // Connect returns the forge of a project, once its program has shown that it can reach it.

@@ -163,7 +163,7 @@ func (c cli) sendOnce(ctx context.Context, r request) (reply, error) {
 		return got, nil
 	case ctx.Err() != nil:
 		return got, context.Cause(ctx)
-	case got.status == 401, c.program == "gh" && cmd.ProcessState.ExitCode() == ghNeedsLogin:
+	case got.status == 401, c.program == "gh" && cmd.ProcessState.ExitCode() == ghNeedsLogin, c.program == "glab" && strings.Contains(stderr.String(), "Unauthenticated"):
 		return got, c.loginError()
 	}
 	path, _, _ := strings.Cut(r.path, "?")
@@ -200,7 +200,8 @@ func (r reply) message() string {
 
 // limit reports whether a reply refuses for a rate limit, and until when.
 func (r reply) limit(now time.Time) (until time.Time, limited bool) {
-	named := (r.status == 200 || r.status == 403) && strings.Contains(strings.ToLower(r.message()), "rate limit") // GraphQL answers with 200
+	refused := r.status == 403 || r.status == 200 && bytes.Contains(r.body, []byte(`"errors":`)) // as GraphQL does
+	named := refused && strings.Contains(strings.ToLower(r.message()), "rate limit")
 	if !named && r.status != 429 {
 		return until, false
 	}

@@ -8,7 +8,8 @@ import "context"
 
 // A Forge is one project on GitHub or GitLab. It is not safe for concurrent use.
 type Forge interface {
-	// Project returns a project of the same host, such as a fork. With "", it returns the Forge's own.
+	Own() Project
+	// Project returns another project of the same host, such as a fork.
 	Project(ctx context.Context, path string) (Project, error)
 	// Issue returns an issue of any project of the host. Write access to the Forge's own project decides whom it trusts.
 	Issue(ctx context.Context, path string, number int) (Issue, error)

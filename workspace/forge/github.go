@@ -32,10 +32,9 @@ type gitHubProject struct {
 	DefaultBranch string `json:"default_branch"`
 }
 
+func (g *gitHub) Own() Project { return g.own }
+
 func (g *gitHub) Project(ctx context.Context, path string) (Project, error) {
-	if path == "" {
-		return g.own, nil
-	}
 	p, err := get[gitHubProject](ctx, g.cli, "repos/"+path)
 	return Project{p.ID, p.FullName, p.DefaultBranch}, g.notFound(err, "repository "+path)
 }

@@ -35,10 +35,9 @@ func (g *gitLab) at(format string, args ...any) string {
 	return fmt.Sprintf("projects/%d/", g.own.ID) + fmt.Sprintf(format, args...)
 }
 
+func (g *gitLab) Own() Project { return g.own }
+
 func (g *gitLab) Project(ctx context.Context, path string) (Project, error) {
-	if path == "" {
-		return g.own, nil
-	}
 	p, err := get[struct {
 		ID            int64
 		Path          string `json:"path_with_namespace"`
@@ -144,7 +143,7 @@ type gitLabRequest struct {
 	Project                        int64  `json:"source_project_id"`
 	Branch                         string `json:"source_branch"`
 	Base                           string `json:"target_branch"`
-	MergeStatus                    string `json:"merge_status"`
+	MergeStatus                    string `json:"detailed_merge_status"`
 	HasConflicts                   bool   `json:"has_conflicts"`
 }
 
@@ -153,7 +152,7 @@ func (r gitLabRequest) common() PullRequest {
 	if pr.State != Merged && pr.State != Closed {
 		pr.State = Open
 	}
-	if !strings.Contains(r.MergeStatus, "check") { // as in unchecked, checking and cannot_be_merged_recheck
+	if !slices.Contains([]string{"preparing", "unchecked", "checking"}, r.MergeStatus) {
 		pr.Conflicts = &r.HasConflicts
 	}
 	return pr

@@ -107,10 +107,10 @@ func (r *Repo) Author() (Author, error) {
 
 // Commit stores a commit by the person, signed if git is set to sign. No ref moves.
 // The context ends only a signing program, which may wait for a passphrase or a touch.
-func (r *Repo) Commit(ctx context.Context, author Author, tree, parent, message string) (string, error) {
+func (r *Repo) Commit(ctx context.Context, author Author, tree, parent, message string, merged ...string) (string, error) {
 	cmd := r.Command("commit-tree", tree)
-	if parent != "" {
-		cmd.Args = append(cmd.Args, "-p", parent)
+	for _, id := range parentsOf(parent, merged) {
+		cmd.Args = append(cmd.Args, "-p", id)
 	}
 	message = strings.ReplaceAll(message, "\x00", "")
 	if !author.Signs {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -82,7 +83,8 @@ func (r *Repo) mergeLines(base, ours, theirs Entry) (merged Entry, clean bool, e
 }
 
 // MergeText merges by lines. If that is not clean, the result has conflict markers or, for binary data, is theirs.
-func (r *Repo) MergeText(base, ours, theirs string) (merged string, clean bool, err error) {
+// flags are those of git merge-file.
+func (r *Repo) MergeText(base, ours, theirs string, flags ...string) (merged string, clean bool, err error) {
 	if isBinary(base) || isBinary(ours) || isBinary(theirs) {
 		return theirs, false, nil
 	}
@@ -96,7 +98,7 @@ func (r *Repo) MergeText(base, ours, theirs string) (merged string, clean bool, 
 			return "", false, err
 		}
 	}
-	cmd := r.Command("merge-file", "-q", "branch", "base", "task")
+	cmd := r.Command(slices.Concat([]string{"merge-file", "-q"}, flags, []string{"branch", "base", "task"})...)
 	cmd.Dir = dir
 	_, err = run(cmd, "")
 	conflicts := exitCode(err) // git exits with their number, up to 127

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,12 +74,18 @@ func (r *Repo) WriteFile(data []byte) (Entry, error) {
 const InternalEmail = "centaur@localhost"
 
 // InternalCommit stores a commit of Centaur's own: unsigned, and not for any branch.
-func (r *Repo) InternalCommit(tree, parent, message string) (string, error) {
-	if parent != "" {
-		parent = "parent " + parent + "\n"
+func (r *Repo) InternalCommit(tree, parent, message string, merged ...string) (string, error) {
+	var parents string
+	for _, id := range parentsOf(parent, merged) {
+		parents += "parent " + id + "\n"
 	}
 	who := fmt.Sprintf("Centaur <%s> %d +0000", InternalEmail, time.Now().Unix())
-	return r.write(&r.commits, "commit", fmt.Appendf(nil, "tree %s\n%sauthor %s\ncommitter %s\n\n%s\n", tree, parent, who, who, message))
+	return r.write(&r.commits, "commit", fmt.Appendf(nil, "tree %s\n%sauthor %s\ncommitter %s\n\n%s\n", tree, parents, who, who, message))
+}
+
+// parentsOf returns a commit's parents, without those that are "".
+func parentsOf(first string, merged []string) []string {
+	return slices.DeleteFunc(append([]string{first}, merged...), func(id string) bool { return id == "" })
 }
 
 func (r *Repo) write(p *pipe, kind string, data []byte) (id string, err error) {

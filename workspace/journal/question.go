@@ -17,6 +17,7 @@ const (
 	AskPlan       QuestionKind = "plan"        // may the tasks that an agent wrote start?
 	AskChoice     QuestionKind = "choice"      // the supervisor asks before it plans
 	AskProposal   QuestionKind = "proposal"    // may the plan or the config change so?
+	AskOutsider   QuestionKind = "outsider"    // may text from a forge that nobody with write access vouches for go into the plan?
 	AskRules      QuestionKind = "rules"       // the rules changed during a call without a sandbox
 	AskManual     QuestionKind = "manual"      // a person plays the role
 	AskObstacle   QuestionKind = "obstacle"    // something must be put right; the next run looks again
@@ -65,7 +66,7 @@ type Question struct {
 
 	Paths   []string          `json:"paths,omitempty"`    // needs: outside the scope; plan_checks: the file with the first check
 	Open    *workspace.Access `json:"open,omitempty"`     // needs: what the sandbox is to open
-	Changes json.RawMessage   `json:"changes,omitempty"`  // proposal: changes to the plan
+	Changes json.RawMessage   `json:"changes,omitempty"`  // proposal: changes to the plan; outsider: the text
 	Setup   []string          `json:"setup,omitempty"`    // proposal
 	Checks  []string          `json:"checks,omitempty"`   // proposal: to add; obstacle, plan_checks: that fail
 	Rescues string            `json:"rescues,omitempty"`  // proposal: the task that is blocked without it; plan_checks: the tasks to reopen

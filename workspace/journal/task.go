@@ -38,6 +38,7 @@ type Task struct {
 	Phase     Phase           `json:"phase,omitempty"`
 	Execution string          `json:"execution"`              // tells this run of the task from any other with its id
 	Follows   string          `json:"follows,omitempty"`      // the landed execution of which this is a follow-up
+	Merges    string          `json:"merges,omitempty"`       // the commit that its base merges in
 	Hand      bool            `json:"hand_written,omitempty"` // it came from TASK.md, not from the plan
 	Started   time.Time       `json:"started"`
 	Offset    int64           `json:"offset"` // where its events begin
@@ -72,7 +73,7 @@ type Position struct {
 // Work is what a task has written so far.
 type Work struct {
 	Base     string `json:"base,omitempty"`      // the commit that its diff is against
-	BaseCode string `json:"base_code,omitempty"` // that commit's tree without the control files
+	BaseCode string `json:"base_code,omitempty"` // that commit's tree without the control files; for a merge, its first parent's
 	Files
 	Conflicts   []string `json:"conflicts,omitempty"`
 	Prepared    bool     `json:"prepared,omitempty"`    // the base is up to date for the next role that writes

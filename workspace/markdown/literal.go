@@ -27,3 +27,12 @@ func Literal(line string) string {
 	}
 	return b.String() + line[done:]
 }
+
+// Fenced returns any text as a block of code.
+func Fenced(s string) string {
+	fence := "```"
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	return fence + "text\n" + strings.TrimSpace(s) + "\n" + fence
+}

@@ -168,3 +168,12 @@ func (item *Item) fieldPrefix() string {
 func (item *Item) siblingPrefix() string {
 	return item.head.margin + cmp.Or(strings.TrimFunc(item.head.bullet, isBlank), "-") + " "
 }
+
+// AddText adds to an item's own text. Whatever it holds, it stays text.
+func (p *Plan) AddText(id, more string) string {
+	item := p.named(id)
+	if item == nil {
+		return p.src
+	}
+	return p.spliced([]splice{insertion(item.textEnd(), renderContext(more, item.margin()))})
+}

@@ -25,13 +25,16 @@ type Field struct {
 // whyKey marks the engine's reason for blocking an item.
 const whyKey = "why_blocked"
 
+// ImportedKey names where on a forge an item's text is from, and how much of that it holds.
+const ImportedKey = "imported"
+
 // limitKeys are the keys whose loss would loosen a rule or change the order of work.
 var limitKeys = []string{"files", "check", "after", "forbidden_delta", "allowed_delta", "checks", "max_changed_lines", "rewrites_tests", "precedence", approvalKey}
 
-var otherKeys = []string{"id", "owner", "unit", "baseline", "version", "chain", "role", "agent", "issue", "swarm", "rounds", "score", "dangerous", whyKey}
+var otherKeys = []string{"id", "owner", "unit", "baseline", "version", "chain", "role", "agent", "issue", "swarm", "rounds", "score", "dangerous", "merges", ImportedKey, whyKey}
 
 // ordinaryWords are one slip away from a key, yet start ordinary notes.
-var ordinaryWords = []string{"fixes", "fills", "tiles", "miles", "filed", "alter", "rule", "roles", "scope", "store", "core", "issues", "units", "agents", "bounds", "sounds", "owners", "versions"}
+var ordinaryWords = []string{"fixes", "fills", "tiles", "miles", "filed", "alter", "rule", "roles", "scope", "store", "core", "issues", "units", "agents", "bounds", "sounds", "owners", "versions", "merge", "merged", "merger", "importer"}
 
 // Field returns the value of one of the item's fields, or of its nearest parent's. The item may be nil.
 func (item *Item) Field(key string) string {
@@ -41,6 +44,12 @@ func (item *Item) Field(key string) string {
 		}
 	}
 	return ""
+}
+
+// ImportedFrom returns the URL from which the item, or a parent, was imported, or "". The item may be nil.
+func (item *Item) ImportedFrom() string {
+	link, _, _ := strings.Cut(item.Field(ImportedKey), " ")
+	return link
 }
 
 // Text returns the value without its enclosing backticks.
@@ -148,6 +157,7 @@ func (r *reader) fieldOrNote(lines []line) int {
 			return 1
 		}
 	case item == nil:
+	case key == ImportedKey && !strings.Contains(value, "://"), key == "merges" && len(strings.Fields(value)) > 1: // both also start ordinary notes
 	case isLimit || slices.Contains(otherKeys, key):
 		return r.field(item, key, value, lines)
 	case keyed:

@@ -58,7 +58,7 @@ func (ls limits) tightenedBy(key string, to []string) bool {
 		before, _ := strconv.Atoi(ls.word(key))
 		return limit > 0 && (from == nil || limit <= before)
 	case "unit":
-		return word == "set_exact" && (from == nil || ls.word(key) == word) || word == "set_plus" && ls.word(key) != "text_exact"
+		return word == "set_exact" && (from == nil || ls.word(key) == word || ls.word(key) == "set_or_none") || word == "set_plus" && ls.word(key) != "text_exact"
 	case "baseline", "version", "dangerous":
 		return from == nil
 	}

@@ -21,10 +21,17 @@ import (
 
 // serveHTTPS serves on otherHost under a certificate that the CLIs are told to trust, and returns its address.
 func serveHTTPS(t *testing.T, handler http.Handler) string {
+	return serveAt(t, otherHost+":0", handler)
+}
+
+// ServeLocalhost serves https://localhost in the same way.
+func ServeLocalhost(t *testing.T, handler http.Handler) { serveAt(t, "127.0.0.1:443", handler) }
+
+func serveAt(t *testing.T, address string, handler http.Handler) string {
 	if os.Getenv(insideVariable) == "" {
 		t.Fatal("call Isolated first")
 	}
-	listener, err := net.Listen("tcp", otherHost+":0")
+	listener, err := net.Listen("tcp", address)
 	check(t, err)
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}, TLS: &tls.Config{Certificates: []tls.Certificate{trustedCertificate(t)}}}
 	server.StartTLS()
@@ -37,7 +44,7 @@ func trustedCertificate(t *testing.T) tls.Certificate {
 	check(t, err)
 	from, until := time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
 	authority := &x509.Certificate{Subject: pkix.Name{CommonName: "authority"}, NotBefore: from, NotAfter: until, IsCA: true, BasicConstraintsValid: true}
-	host := &x509.Certificate{Subject: pkix.Name{CommonName: "model"}, NotBefore: from, NotAfter: until, IPAddresses: []net.IP{net.ParseIP(otherHost)}, DNSNames: providerHosts}
+	host := &x509.Certificate{Subject: pkix.Name{CommonName: "model"}, NotBefore: from, NotAfter: until, IPAddresses: []net.IP{net.ParseIP(otherHost)}, DNSNames: append([]string{"localhost"}, providerHosts...)}
 	root, err := x509.CreateCertificate(rand.Reader, authority, authority, key.Public(), key)
 	check(t, err)
 	leaf, err := x509.CreateCertificate(rand.Reader, host, authority, key.Public(), key)
