@@ -58,6 +58,7 @@ var uses = []use{
 	{"status", "", 0, "extra", anyFolder},
 	{"show", "T1", 0, "nope", aRepository},
 	{"report", "", 0, "extra", aCommit},
+	{"pr", "--dry-run", 0, "extra", aCommit},
 	{"audit", "", 0, "--replay nope", aRepository},
 	{"undo", "T1", 0, "nope", aCommit},
 	{"take", "T1", 0, "nope", aRepository},
@@ -160,12 +161,12 @@ func TestSurface(t *testing.T) {
 	}
 	scripts := t.TempDir()
 	for name := range trials {
-		script := fmt.Sprintf("project project '{\"human_gate_policy\": \"always\"}'\nmkdir ../away\ncd ../away\ntry %s\n%s", name, surfaceFiles)
+		script := fmt.Sprintf("project project '{\"human_gate_policy\": \"always\"}'\nexec forge start github\nexec git switch -c work\nmkdir ../away\ncd ../away\ntry %s\n%s", name, surfaceFiles)
 		if err := os.WriteFile(filepath.Join(scripts, name+".txtar"), []byte(script), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	params := scriptParams(t, scripts)
+	params := mockedServices[0].params(t, scripts)
 	params.Cmds["try"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		for _, u := range uses {
 			trials[args[0]](ts, u)
