@@ -1,4 +1,4 @@
-# docs/install.md says how a release is made.
+# release/README.md says how a release is made.
 version: 2
 project_name: centaur
 

@@ -1,6 +1,6 @@
 //go:build release
 
-// Package release tests the packages that GoReleaser left in dist/. docs/install.md says how a release is made.
+// Package release tests the packages that GoReleaser left in dist/. README.md says how a release is made.
 package release
 
 import (

@@ -6,6 +6,15 @@
 //  4. It records what each returns (finish.go), through package cycle.
 //
 // The loop keeps nothing that a kill could lose. docs/architecture.md has the whole picture.
+//
+// Locks are taken in this order, and none is taken while a later one is held:
+//
+//  1. .centaur/lock, for a whole run.
+//  2. In package checks: the turn to check a base, then a check's slot, then the share of the machine.
+//  3. A private tree, or under "isolation": "none" the workspace itself.
+//  4. The Lander's lock, while the branch is ahead of the person's files.
+//  5. The journal's mutex, then the lock on events.jsonl.
+//  6. Those that guard one value or one file and call nothing that locks, such as the caches and git's pipes.
 package roles
 
 import (

@@ -46,7 +46,7 @@ func TestDocs(t *testing.T) {
 
 // TestLinks follows each relative link in the pages to its file, and to its heading there.
 func TestLinks(t *testing.T) {
-	for _, pattern := range []string{"*.md", "docs/*.md", "examples/README.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "*/README.md", "workspace/sandbox/*.md"} {
 		pages, _ := filepath.Glob("../../" + pattern)
 		for _, page := range pages {
 			links, _ := outline(t, page)

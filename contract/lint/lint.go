@@ -1,5 +1,5 @@
 // Package lint finds what is wrong with tasks, plans and config before any agent is called.
-// It reads files and executes nothing. Each rule is a file here and a section of docs/lint.md.
+// It reads files and executes nothing. Each rule is a file here and is listed in docs/lint.md.
 package lint
 
 import (

@@ -86,31 +86,34 @@ func TestCases(t *testing.T) {
 	}
 }
 
-// Each rule's section of the manual has a file, and a line that lint prints for it.
+// Each rule is listed in the manual, and has an example in testdata/rules.
 func TestManual(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/lint.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	shown := map[string]bool{}
-	example := regexp.MustCompile("(?s)### `([a-z-]+)`\n[^#]*?```\\w+ example=(\\S+)\n(.*?)```\n\n```text\n(.*?)\n```")
-	for _, m := range example.FindAllStringSubmatch(string(manual), -1) {
-		w := write(t, txtar.File{Name: m[2], Data: []byte(m[3])}, txtar.File{Name: "src/duration.go"})
-		var got strings.Builder
-		lintAll(t, w).WriteText(&got)
-		if shown[m[1]] = true; !strings.Contains(got.String(), m[4]+"\n") || !strings.HasSuffix(m[4], "["+m[1]+"]") {
-			t.Errorf("%s: got\n%swant\n%s", m[1], &got, m[4])
+	manual, examples := readAll(t, "../../docs/lint.md"), readAll(t, "testdata/rules/*.txtar")
+	for _, m := range regexp.MustCompile(`(?:errorf|warnf)\("([a-z-]+)"`).FindAllStringSubmatch(readAll(t, "rule_*.go"), -1) {
+		if !strings.Contains(manual, "`"+m[1]+"`") {
+			t.Errorf("the manual does not list %s", m[1])
+		}
+		if !strings.Contains(examples, " ["+m[1]+"]\n") {
+			t.Errorf("testdata/rules has no example of %s", m[1])
 		}
 	}
-	sources, _ := filepath.Glob("rule_*.go")
-	for _, name := range sources {
-		source, _ := os.ReadFile(name)
-		for _, m := range regexp.MustCompile(`(?:errorf|warnf)\("([a-z-]+)"`).FindAllStringSubmatch(string(source), -1) {
-			if !shown[m[1]] {
-				t.Errorf("the manual has no example of %s", m[1])
-			}
-		}
+}
+
+// readAll returns the text of the files that match a pattern, of which there must be some.
+func readAll(t *testing.T, pattern string) string {
+	names, _ := filepath.Glob(pattern)
+	if len(names) == 0 {
+		t.Fatalf("no file matches %s", pattern)
 	}
+	var all strings.Builder
+	for _, name := range names {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all.Write(data)
+	}
+	return all.String()
 }
 
 func BenchmarkStoredTasks(b *testing.B) {

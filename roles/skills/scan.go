@@ -2,7 +2,7 @@
 //
 // [List] reads their names and descriptions, and [Find] ranks them by words, with no model; related.txt
 // says which words go together. The engine calls [Hints] for a worker's prompt and [Record] with the
-// task's outcome, which later rankings take into account. docs/skills.md has the weights.
+// task's outcome, which later rankings take into account. match.go and conflict.go have the weights.
 package skills
 
 import (

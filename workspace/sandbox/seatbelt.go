@@ -10,7 +10,7 @@ import (
 	"sync"
 )
 
-// A profile is the input of macOS's sandbox-exec, which Apple calls Seatbelt. docs/macos.md gives the reason for each rule.
+// A profile is the input of macOS's sandbox-exec, which Apple calls Seatbelt. seatbelt.md gives the reason for each rule.
 //
 // The last matching rule decides, except that a rule for one operation (file-write-unlink) beats
 // any for its group (file-write*). So rules that override each other name the same operations.

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// This file is a model of how macOS reads a profile, as far as its behaviour is known. See docs/macos.md.
+// This file is a model of how macOS reads a profile, as far as its behaviour is known. See seatbelt.md.
 
 // A form is a word, a string without its quotes, or a list.
 type form struct {
