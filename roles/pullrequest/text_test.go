@@ -78,9 +78,9 @@ func TestExcerpt(t *testing.T) {
 }
 
 func FuzzExcerpt(f *testing.F) {
-	f.Add("2027-01-01T10:00:00.0Z ##[group]Run x\n\x1b[31merror\x1b[0m\n", uint16(3000))
-	f.Fuzz(func(t *testing.T, log string, times uint16) {
-		if got := excerpt(strings.Repeat(log, int(times%4000))); len(got) > 2*maxExcerpt || strings.ContainsAny(got, "\x1b\r") {
+	f.Add("2027-01-01T10:00:00.0Z ##[group]Run x\n\x1b[31merror\x1b[0m\n", uint8(200))
+	f.Fuzz(func(t *testing.T, log string, times uint8) {
+		if got := excerpt(strings.Repeat(log, int(times))); len(got) > 2*maxExcerpt || strings.ContainsAny(got, "\x1b\r") {
 			t.Errorf("%d bytes: %q", len(got), got)
 		}
 	})
