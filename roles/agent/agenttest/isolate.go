@@ -11,6 +11,7 @@
 package agenttest
 
 import (
+	"flag"
 	"net"
 	"os"
 	"os/exec"
@@ -77,7 +78,12 @@ func Isolated(t *testing.T) bool {
 	}
 	self, err := os.Executable()
 	check(t, err)
-	cmd := exec.Command(self, "-test.v", "-test.timeout=8m", "-test.run="+strings.Join(pattern, "/"))
+	cmd := exec.Command(self, "-test.v", "-test.run="+strings.Join(pattern, "/"))
+	flag.Visit(func(f *flag.Flag) {
+		if f.Name == "test.timeout" || !strings.HasPrefix(f.Name, "test.") {
+			cmd.Args = append(cmd.Args, "-"+f.Name+"="+f.Value.String())
+		}
+	})
 	cmd.Env = environment(t)
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
