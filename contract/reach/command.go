@@ -24,8 +24,11 @@ func (c Command) String() string { return strings.ReplaceAll(strings.Join(c.Word
 // wrappers start the command that follows them, their own flags and their own numbers.
 var wrappers = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:env|exec|time|timeout|nice|command|xargs|npx|bunx|pnpx|uvx|cross-env|nyc|c8|xvfb-run|` +
-		`(?:uv|poetry|pipenv|pdm|hatch|pixi|coverage) run|(?:npm|pnpm|yarn|bundle) exec|go tool|python[\d.]* -m)(?: |$)`)
+		`(?:uv|poetry|pipenv|pdm|hatch|pixi|pipx|coverage) run|(?:npm|pnpm|yarn|bundle) exec|go tool|python[\d.]* -m)(?: |$)`)
 })
+
+// wrapperOptions are the wrappers' flags whose value is the next word.
+var wrapperOptions = strings.Fields("--with --with-editable --with-requirements --from --spec --group --only-group --no-group --extra --python --package --env-file")
 
 func unwrap(words []string) []string {
 	for len(words) > 0 {
@@ -39,6 +42,9 @@ func unwrap(words []string) []string {
 		}
 		words = words[len(strings.Fields(wrapper)):]
 		for len(words) > 0 && (isFlag(words[0]) || strings.Contains(words[0], "=") || strings.Trim(words[0], "0123456789.smh") == "") {
+			if len(words) > 1 && slices.Contains(wrapperOptions, words[0]) {
+				words = words[1:]
+			}
 			words = words[1:]
 		}
 	}

@@ -57,6 +57,8 @@ func TestDropped(t *testing.T) {
 		{"go test ./a ./b", "go test ./a; go test ./b", false},
 		{"go test $(go list ./...)", "gotestsum -- ./...", false},
 		{"pytest -m fast tests/test_a.py", "uv run python -m pytest tests", false},
+		{"pytest", "uv run --group test --with pytest-cov pytest", false},
+		{"uv run --extra test pytest", "uv run --extra test pytest -k a", true},
 		{"sh tests/a.sh", `for t in tests/*.sh; do sh "$t"; done`, false},
 		{"cc -o app a/a.go", "true", false},
 		{"sh app", "true", false},
