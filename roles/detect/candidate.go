@@ -19,6 +19,7 @@ type candidate struct {
 	others   []reach.Command // what it runs besides known tools
 	kind     kind            // the last of those that it checks
 	complete bool            // it finds its programs as it is written
+	hooks    bool            // it runs the hooks of .pre-commit-config.yaml
 }
 
 // A use is a known tool, as a candidate runs it.
@@ -50,8 +51,8 @@ func (u use) rewrites() bool {
 		u.kind == formatKind && !slices.ContainsFunc(u.Words, u.isVerifyFlag)
 }
 
-// examine follows a statement. It reports false for one that neither checks nor formats.
-func (r *repository) examine(s statement) (candidate, bool) {
+// follow returns a statement with the commands that it leads to.
+func (r *repository) follow(s statement) candidate {
 	c := candidate{statement: s, packages: r.packagesAbove(s.dir), kind: -1}
 	for _, command := range reach.Of("cd "+shell.Quote(s.dir)+"\n"+s.text, r.read).Commands {
 		if len(command.Words) > 1 && strings.HasPrefix(command.Words[1], "+") { // cargo +stable test
@@ -61,17 +62,33 @@ func (r *repository) examine(s statement) (candidate, bool) {
 		switch {
 		case at < 0 || slices.Contains(command.Words, "--version"):
 			c.others = append(c.others, command)
+			c.hooks = c.hooks || !command.Ignored && startsWith(line(command), runsHooks)
 		case !command.Ignored:
 			c.uses = append(c.uses, use{tools[at], command})
 			c.kind = max(c.kind, tools[at].kind)
 		}
 	}
+	return c
+}
+
+// examine follows a statement, and judges whether it can be proposed. It reports false for one that neither checks nor formats.
+func (r *repository) examine(s statement) (candidate, bool) {
+	c := r.follow(s)
 	if named := kindByName(s.text); s.simple && (c.uses == nil || named == testKind && c.others != nil) {
 		c.kind = named
 	}
 	c.obstacle = cmp.Or(c.findObstacle(), s.obstacle)
-	if c.kind < 0 && pattern(unfollowed).MatchString(s.text) {
-		c.kind, c.obstacle = lintKind, notFollowed
+	if c.kind < 0 && len(c.others) == 1 && startsWith(line(c.others[0]), unfollowed) {
+		var followed bool
+		if startsWith(line(c.others[0]), "tox") {
+			c, followed = r.withTox(c, c.others[0])
+		}
+		if !followed {
+			c.kind, c.obstacle = lintKind, notFollowed
+		}
+	}
+	if c.hooks && c.obstacle == notFollowed {
+		c.obstacle = clonesHooks
 	}
 	if !s.simple && c.kind != formatKind {
 		c.obstacle = cmp.Or(c.obstacle, "it is part of a longer script")

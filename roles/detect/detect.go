@@ -1,7 +1,8 @@
 // Package detect reads a project's setup, formatters and checks off its files. It runs nothing.
 //
 // [Commands] takes the checks from the jobs that CI runs for a change (github.go, gitlab.go), and follows each
-// with [reach.Of] to the tools that it starts. Where that gives no tests, it turns to the package's scripts and
+// with [reach.Of] to the tools that it starts; tox.go and precommit.go go on from there.
+// Where that gives no tests, it turns to the package's scripts and
 // to its toolchain. What it knows of package managers is in toolchains.go, and of other tools in tools.go.
 package detect
 
@@ -51,7 +52,7 @@ func commandsWith(w workspace.Workspace, onPath func(program string) bool) Propo
 	}
 	for _, c := range d.refused {
 		isDone := !slices.ContainsFunc(c.work(), func(work string) bool { return d.doneBy[work] == "" })
-		if !isDone || slices.Contains([]string{needsServices, needsSecrets, notFollowed}, c.obstacle) {
+		if !isDone || slices.Contains([]string{needsServices, needsSecrets, notFollowed, clonesHooks}, c.obstacle) {
 			proposal.LeftOut = appendNew(proposal.LeftOut, Omission{d.from(c.dir, c.text), c.file, c.obstacle})
 		}
 	}
@@ -147,6 +148,12 @@ func (d *detector) read(j job) ciJob {
 			} else if c, ok := d.repo.examine(s); ok {
 				read.candidates = append(read.candidates, d.withPlainGofmt(c))
 			}
+		}
+	}
+	if d.dir == "." && slices.ContainsFunc(read.candidates, func(c candidate) bool { return c.hooks }) {
+		for _, s := range d.repo.hookStatements() {
+			c, _ := d.repo.examine(s)
+			read.candidates = append(read.candidates, c)
 		}
 	}
 	return read

@@ -20,7 +20,7 @@ func (d *detector) missingProgram(c candidate, jobInstalls bool) string {
 		switch {
 		case u.needs != "":
 			needed = append(needed, u.needs)
-		case u.language == python && (strings.Contains(lock, `name = "`+u.Words[0]+`"`) || jobInstalls && p.installs != "" || u.Words[0] == "unittest"):
+		case u.language == python && (strings.Contains(lock, `name = "`+u.Words[0]+`"`) || jobInstalls && p.installs != "" && lock == "" || u.Words[0] == "unittest"):
 		case u.language == python && pattern(`^uvx |--with |^(uv|poetry) run `).MatchString(c.text):
 		case u.language == python && p.exec != "":
 			return "setup does not install " + u.Words[0]

@@ -50,8 +50,9 @@ const (
 	gradleFiles     = "build.gradle build.gradle.kts settings.gradle settings.gradle.kts"
 	gradleSettings  = "settings.gradle settings.gradle.kts"
 
-	newVenv  = "python3 -m venv --upgrade-deps .venv && .venv/bin/pip install"
-	activate = ". .venv/bin/activate &&"
+	newVenv     = "python3 -m venv --upgrade-deps .venv && .venv/bin/pip install"
+	activate    = ". .venv/bin/activate &&"
+	pipInstalls = `^(python3? -m |uv )?pip3? install\b`
 	// buildInPlace has a Python package's build write its generated files into the tree. The installed copy
 	// is thrown away, so it needs no environment that it may change.
 	buildInPlace = `python3 -m pip install --no-deps --target "$(mktemp -d)" -e .`
@@ -165,12 +166,13 @@ var toolchains = []toolchain{
 		},
 		test:     []choice{when(activate+" python -m pytest", pythonTests)},
 		exec:     activate,
-		installs: `^(python3? -m |uv )?pip3? install\b`,
-		options:  `(-r|--requirement|--group)[ =]?\S+|["']?\.\[[\w, -]+\]["']?|["']?(pytest|mypy|ruff|black|isort|flake8|pylint|pyright|coverage|hypothesis|mock|types-)[\w.=-]*["']?`,
+		installs: pipInstalls,
+		options:  `(-r|--requirement|--group)[ =]?\S+|["']?\.\[[\w, -]+\]["']?|["']?(pytest|tox|mypy|ruff|black|isort|flake8|pylint|pyright|coverage|hypothesis|mock|types-)[\w.=-]*["']?`,
 	},
 	{
 		language: python, program: "python3", manifest: "tox.ini", signs: []sign{toxDependencies},
 		setup: always(newVenv + " tox"), test: []choice{when(".venv/bin/tox -e py", pythonTests)}, exec: activate,
+		installs: pipInstalls, options: `tox[\w.=-]+`,
 	},
 	{ // Nothing says what the tests need, so they run in the person's own Python.
 		language: python, program: "python3", manifest: pythonManifests,

@@ -93,6 +93,17 @@ var actions = map[string]string{
 	"actions-rust-lang/rustfmt":     "cargo fmt --all --check",
 	"gradle/gradle-build-action":    "./gradlew {arguments}",
 	"pre-commit/action":             "pre-commit run {extra_args=--all-files}",
+	"j178/prek-action":              "prek run {extra-args=--all-files}",
+}
+
+// preCommitHooks are the hooks of pre-commit that stand for a command, whose program is also the name of its Python package.
+var preCommitHooks = map[string]string{
+	"ruff":        "ruff check --no-fix",
+	"ruff-check":  "ruff check --no-fix",
+	"ruff-format": "ruff format --check",
+	"black":       "black --check",
+	"isort":       "isort --check",
+	"flake8":      "flake8",
 }
 
 // An obstacle is why a command is not proposed. Its pattern is tried on the command, and on each that this leads to.
@@ -101,16 +112,20 @@ type obstacle struct{ reason, pattern string }
 const (
 	deploys     = "it publishes or deploys"
 	notFollowed = "init does not read what it runs"
+	clonesHooks = "it clones its hooks; init takes only those of ruff, black, isort and flake8"
 )
 
 // unfollowed matches the commands that run checks from settings of their own, in environments that they install.
-const unfollowed = `^((uv run|poetry run|uvx|pipx run)( -\S+( [\w.-]+)??)* |python3? -m )?(tox|nox|pre[-_]commit run)( |$)`
+const (
+	unfollowed = `tox|nox|` + runsHooks
+	runsHooks  = `(pre[-_]commit|prek) run`
+)
 
 var obstacles = []obstacle{
 	{deploys, `(^|[ :/])(publish\w*|deploy\w*|upload|semantic-release|release:\w+)($|[ :.])|^(git|docker) push|^(gh|aws|gcloud|az|kubectl|helm|twine|goreleaser|codecov|coveralls|goveralls)\b`},
 	{"it needs a container", `^(docker|docker-compose|podman|cross) `},
 	{"it needs a browser", `^(playwright|cypress|karma|wdio|wasm-pack test)\b|--browser\b`},
-	{"it downloads or installs something", `^(sudo|curl|wget|apt|apt-get|brew|rustup)\b|^(go|cargo|pip3?|pipx|gem) (install|get)\b|^pre-commit |^go run \S+@`},
+	{"it downloads or installs something", `^(sudo|curl|wget|apt|apt-get|brew|rustup)\b|^(go|cargo|pip3?|pipx|gem) (install|get)\b|^(pre-commit|prek) |^go run \S+@`},
 	{"it is for another platform or compiler", `^cargo (.* )?(\+\S+|-Z\s*\S+|--target)($|[ =])|\bGO(OS|ARCH)=|-Zsanitizer|--cfg\b`},
 	{"it depends on what CI compares the branch with", `^nx affected|--(affected|since|changed|new-from-rev)\b`},
 	{"it runs only a part of the tests, or none", `--shard\b|-D ?(skipTests|maven\.test\.skip)($| |=true)|-x test\b|--no-run\b|^mvnw? .*(--projects|-pl) [^'"!]|^(pytest|unittest) .*/test_\w+\.py`},
