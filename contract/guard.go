@@ -116,7 +116,21 @@ func (g *guard) sort() error {
 			g.added = append(g.added, undo)
 		}
 	}
-	return nil
+	return g.exemptNewNames()
+}
+
+// exemptNewNames lets a test file that rewrites_tests covers stay under its new name, unless it can switch others off from there.
+func (g *guard) exemptNewNames() error {
+	covered := func(name string) bool { return glob.Any(g.Task.RewritesTests, g.local(name)) }
+	if g.added == nil || !slices.ContainsFunc(g.report.Changes, func(c git.Change) bool { return !c.New.Exists() && covered(c.Path) }) {
+		return nil
+	}
+	oldNames, err := g.Repo.Renames(g.Base, g.Tree)
+	g.added = slices.DeleteFunc(g.added, func(undo git.Change) bool {
+		old, renamed := oldNames[undo.Path]
+		return renamed && covered(old) && IsTest(g.Config, g.local(old)) && IsTest(g.Config, g.local(undo.Path)) && !g.switches(undo)
+	})
+	return err
 }
 
 func (g *guard) prepare() (err error) {

@@ -121,6 +121,22 @@ func TestWhatTheGuardPutsBack(t *testing.T) {
 	}
 }
 
+func TestRewritesTestsCoversTheNewName(t *testing.T) {
+	const old, other = "# One of several lines\n# that stay as they are.\ngrep -q old value\n", "grep old value\n"
+	before := files{"value": "old", "tests/a.sh": old, "tests/other.sh": other}
+	for newName, want := range map[string]string{
+		"tests/b.sh":        "tests/other.sh",
+		"tests/conftest.py": "tests/other.sh tests/conftest.py",
+	} {
+		after := files{"value": "new", "tests/a.sh": deleted, newName: strings.Replace(old, "old", "new", 1), "tests/other.sh": "grep new value\n"}
+		v, _ := verification(t, "id: T1\nrewrites_tests: [tests/a.sh]", before, after, `for t in tests/*.sh; do sh "$t" || exit; done`)
+		finding, err := v.Guard(t.Context())
+		if err != nil || finding == nil || strings.Join(finding.Files, " ") != want {
+			t.Errorf("%s: got %v, %v; want a finding about %s", newName, finding, err, want)
+		}
+	}
+}
+
 func TestOnlyAdds(t *testing.T) {
 	const old = "package a\nimport \"testing\"\nfunc TestA(t *testing.T) {\n\tfor _, c := range []row{\n\t\t{1, 2},\n\t} {\n\t\tcheck(t, c)\n\t}\n}\n"
 	for now, want := range map[string]bool{

@@ -18,6 +18,16 @@ const maxPatched = 4 * LargeFile
 // A large file is only named, as a binary one is.
 func (r *Repo) Patch(from, to string) (string, error) { return r.patch(from, to, "-M") }
 
+// Renames returns the earlier path of each file that git takes for renamed between two trees.
+func (r *Repo) Renames(from, to string) (map[string]string, error) {
+	out, err := r.Run("diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", "-z", from, to)
+	earlier := map[string]string{}
+	for fields := strings.Split(out, "\x00"); len(fields) >= 3; fields = fields[3:] { // the similarity, and the two paths
+		earlier[fields[2]] = fields[1]
+	}
+	return earlier, err
+}
+
 func (r *Repo) patch(from, to string, options ...string) (string, error) {
 	large, err := r.tooLargeToShow(from, to)
 	if err != nil {
