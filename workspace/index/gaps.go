@@ -33,7 +33,14 @@ func (v *View) texts() graph.Texts {
 }
 
 // mayHave returns the code, tests and data that have every search term of a name.
-func (v *View) mayHave(name string) (files []int) {
+func (v *View) mayHave(name string) []int {
+	return slices.DeleteFunc(v.havingTerms(name), func(file int) bool {
+		return v.kind(file) != KindCode && v.kind(file) != KindTest && v.kind(file) != KindOther
+	})
+}
+
+// havingTerms returns the files that have every search term of a name.
+func (v *View) havingTerms(name string) (files []int) {
 	terms := search.Terms(name)
 	if terms == nil {
 		for file := range v.files {
@@ -48,9 +55,7 @@ func (v *View) mayHave(name string) (files []int) {
 			})
 		}
 	}
-	return slices.DeleteFunc(files, func(file int) bool {
-		return v.kind(file) != KindCode && v.kind(file) != KindTest && v.kind(file) != KindOther
-	})
+	return files
 }
 
 func (v *View) readOversized(file string) (string, bool) {

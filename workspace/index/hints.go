@@ -3,8 +3,11 @@ package index
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"centaur/workspace"
 	"centaur/workspace/graph"
@@ -24,6 +27,8 @@ const (
 	maxGuessed  = 6  // symbols of a file that a scope allows and does not name
 	maxListed   = 12 // callers or tests
 	maxScanned  = 40 // files that are read to find one file's callers
+	maxNames    = 5  // of symbols in an item
+	maxMentions = 20 // files that have those names
 	maxLine     = 140
 )
 
@@ -48,7 +53,7 @@ func (v *View) isWork(file int) bool { return !workspace.IsControl(v.Paths[file]
 // An Item is something in the plan that needs a scope: its id, and its title and context.
 type Item struct{ ID, Text string }
 
-// SupervisorHints returns the map of the repository, and then the likely files for each item.
+// SupervisorHints returns the map of the repository, and then for each item its likely files, and those with the names that it has.
 func (v *View) SupervisorHints(items []Item) (hints []Hint) {
 	if overview := v.Map(); overview != "" {
 		hints = append(hints, Hint{"Map of the repository", overview, "where the code is"})
@@ -59,8 +64,39 @@ func (v *View) SupervisorHints(items []Item) (hints []Hint) {
 		files = append(files, r.best(2, func(file int) bool { return v.kind(file) == KindTest && graph.IsCode(v.Paths[file]) })...)
 		title, _, _ := strings.Cut(item.Text, "\n")
 		hints = appendHint(hints, "Likely files for "+cmp.Or(item.ID, title), "ranked by the item's words, git history and the graph", v.describe(files, r), len(files))
+		hints = appendHint(hints, "Files with the names in "+cmp.Or(item.ID, title), "a rename or a removal changes them all", v.mentions(item.Text), maxMentions)
 	}
 	return hints
+}
+
+// codeName matches a name that cannot be an ordinary word: it has an underscore, a capital after a small letter, or a backtick before it.
+var codeName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`\\w+|\\w*(?:\\w_\\w|[a-z][A-Z])\\w*") })
+
+// mentions gives a line to each file, of any kind, that has the name of a symbol which a text names.
+func (v *View) mentions(request string) (lines []string) {
+	var seen []string
+	names := map[int][]string{}
+	for _, name := range codeName().FindAllString(request, -1) {
+		if name = strings.TrimPrefix(name, "`"); len(seen) == maxNames || slices.Contains(seen, name) || len(v.Declaring(name)) == 0 {
+			continue
+		}
+		seen = append(seen, name)
+		files := v.havingTerms(name)
+		if len(files) > maxScanned { // a part of the list would pass for all of it
+			lines = append(lines, fmt.Sprintf("%s may be in %d files: search for it", name, len(files)))
+			continue
+		}
+		word := regexp.MustCompile(`\b` + name + `\b`)
+		for _, file := range files {
+			if v.isWork(file) && word.MatchString(v.source(file)) {
+				names[file] = append(names[file], name)
+			}
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(names)) {
+		lines = append(lines, v.Paths[file]+": "+strings.Join(names[file], ", "))
+	}
+	return lines
 }
 
 // describe names files, each with the symbols of it that a query is most about.
