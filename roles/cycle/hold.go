@@ -19,7 +19,7 @@ func Reasons(t journal.Task, r Rules) (reasons []journal.Reason) {
 	}
 	if t.Objection != "" {
 		summary, detail, _ := strings.Cut(t.Objection, "\n")
-		add(journal.AskGuard, t.Waived, summary, "Approving lands the work as it is. A task that lists those files under rewrites_tests is not asked about them.\n"+detail)
+		add(journal.AskGuard, t.Waived, strings.TrimSuffix(summary, "."), "Approving lands the work as it is. A task that lists those files under rewrites_tests is not asked about them.\n"+detail)
 	}
 	if len(reasons) > 0 { // that of the test guard
 		reasons[0].Claim = t.Summary

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"centaur/roles/status"
 	"centaur/workspace"
@@ -41,7 +42,7 @@ type Reason struct {
 	Kind    journal.QuestionKind `json:"kind"`
 	Summary string               `json:"summary"`
 	Detail  string               `json:"detail,omitempty"` // for the guard: the failure, and then the changes to the tests
-	Diff    string               `json:"diff,omitempty"`   // the part of the task's diff that the reason is about
+	Diff    string               `json:"diff,omitempty"`   // the part of the task's diff that the reason is about, unless an earlier reason shows it
 }
 
 // Items returns the questions and then the blocked tasks, without their evidence.
@@ -106,6 +107,11 @@ func (r *Reader) reasons(item Item, t journal.Task) (reasons []Reason, err error
 		}
 		if reason.Diff, err = r.diffFor(stored.Kind, t); err != nil {
 			return nil, err
+		}
+		if slices.ContainsFunc(reasons, func(earlier Reason) bool {
+			return strings.Contains(earlier.Detail+earlier.Diff, strings.TrimSpace(reason.Diff))
+		}) {
+			reason.Diff = ""
 		}
 		reasons = append(reasons, reason)
 	}

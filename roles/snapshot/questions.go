@@ -53,10 +53,15 @@ func (s *Snapshot) describe(t Task, projectChecks []workspace.Check) string {
 	for _, check := range projectChecks {
 		lines = append(lines, "  check: "+plan.Code(check.Run)+" (the project's)")
 	}
-	for line := range strings.Lines(text.Clip(task.Body, cycle.MaxText)) {
+	return strings.Join(append(lines, indented(task.Body)...), "\n")
+}
+
+// indented returns the lines of a task's prose, set off from those that Centaur writes.
+func indented(prose string) (lines []string) {
+	for line := range strings.Lines(text.Clip(prose, cycle.MaxText)) {
 		lines = append(lines, strings.TrimRight("  "+line, " \n"))
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }
 
 // awaitsStart reports whether an agent wrote an item, and no person has let it start. The item may be nil.
@@ -75,6 +80,7 @@ func (s *Snapshot) Proposals() []string {
 func (s *Snapshot) PlanQuestion() *journal.Question {
 	question := journal.Question{Kind: journal.AskPlan}
 	var shown, hashes []string
+	var lastBackground string
 	for _, item := range s.Plan.Items {
 		if item.Mark != plan.Open || len(item.Children) > 0 || !s.awaitsStart(item) || s.AwaitsPlanning(item) {
 			continue
@@ -83,9 +89,19 @@ func (s *Snapshot) PlanQuestion() *journal.Question {
 		if stored, ok, _ := s.Task(item.ID); ok && item.ID != "" {
 			t = stored
 		}
-		if t.State.Blocked == "" {
-			question.Items, shown, hashes = append(question.Items, item.Name()), append(shown, s.describe(t, nil)), append(hashes, t.Hash)
+		if t.State.Blocked != "" {
+			continue
 		}
+		background, own := t.Contract.SplitBody(item)
+		if background != lastBackground { // tasks that share it, as the parts of a request do, show it once
+			heading := "Background of the tasks below:"
+			if background == "" {
+				heading = "Other tasks:"
+			}
+			shown, lastBackground = append(append(shown, heading), indented(background)...), background
+		}
+		t.Contract.Body = own
+		question.Items, shown, hashes = append(question.Items, item.Name()), append(shown, s.describe(t, nil)), append(hashes, t.Hash)
 	}
 	if question.Items == nil {
 		return nil

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"centaur/workspace"
@@ -80,11 +81,13 @@ func (q *Question) Holds() bool { return q != nil && len(q.Reasons) > 0 }
 // Is reports whether the question is of a kind. It may be nil.
 func (q *Question) Is(kind QuestionKind) bool { return q != nil && q.Kind == kind }
 
-// Details returns the question's own detail and that of each reason.
+// Details returns the question's own detail and that of each reason. The author's claim stands once.
 func (q *Question) Details() string {
 	details := []string{q.Detail}
 	for _, reason := range q.Reasons {
-		details = append(details, strings.TrimSpace(reason.Detail))
+		if !slices.ContainsFunc(q.Reasons, func(other Reason) bool { return other.Claim != "" && other.Claim == reason.Detail }) {
+			details = append(details, strings.TrimSpace(reason.Detail))
+		}
 		if reason.Claim != "" {
 			details = append(details, "Its author claims: "+reason.Claim)
 		}
