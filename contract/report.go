@@ -104,9 +104,11 @@ func (r Result) evidence() string {
 	return fmt.Sprintf("%s. Its output:\n%s\n", r, text.Clip(withoutPasses(output), maxOutput))
 }
 
-// advice says what a worker cannot tell from the output of a hook that has refused its work.
+// advice says what a worker cannot tell from the output of a check or a hook that has refused its work.
 func (r Result) advice() string {
 	switch {
+	case r.Stage != InHook && r.Failure != "" && r.Exit == 0 && len(r.Changed) > 0:
+		return "If the command generates those files, run it and keep what it writes, so that it has nothing left to change.\n"
 	case r.Stage != InHook || r.Failure == "" || r.Setup != "":
 		return ""
 	case r.Message != "":

@@ -184,7 +184,7 @@ func (FailureStands) apply(t *journal.Task, r Rules) {
 	}
 	failure := *t.Pending
 	if t.Restacked {
-		failure.Evidence = "Other work has gone in beneath the diff since it was written, and it fails together with that.\n" + failure.Evidence
+		failure.Evidence = "Other work has gone in beneath the diff since it was written. It was checked only together with that, so the cause may be in either.\n" + failure.Evidence
 	}
 	failVerification(t, r, failure)
 }
