@@ -4,6 +4,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"centaur/workspace"
 	"centaur/workspace/graph"
 	"centaur/workspace/journal"
+	"centaur/workspace/nextstep"
 	"centaur/workspace/text"
 )
 
@@ -132,6 +134,9 @@ func (c *checkup) plan(options roles.Options) (*snapshot.Snapshot, []snapshot.Ta
 	}
 	f, err := forecast.Of(c.store, s, options)
 	switch {
+	case errors.Is(err, snapshot.ErrNoWork): // as after init, and before centaur do
+		c.findings.advise("plan", Warn, nextstep.Of(err), "%v", err)
+		return s, nil
 	case !c.findings.ok("plan", err):
 		return s, nil
 	case f.Plans:

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -111,6 +112,9 @@ func (s *Snapshot) Planning(sel Selection) (Task, error) {
 	return t, nil
 }
 
+// ErrNoWork says that a workspace has no item, task or goal.
+var ErrNoWork = errors.New("there is nothing to do")
+
 // Check finds a wrong selection or a faulty contract now, and not in the middle of the night.
 // With local, it also checks the agents that tasks name.
 func (s *Snapshot) Check(store *state.Store, sel Selection, local bool) error {
@@ -124,9 +128,9 @@ func (s *Snapshot) Check(store *state.Store, sel Selection, local bool) error {
 			return SpecError{err}
 		}
 		if s.W.Plan != "" {
-			return nextstep.Errorf(`centaur plan "what you want"`, "there is nothing to do in %s: write items there (- [ ] what to do), or a goal", s.W.Plan)
+			return nextstep.Errorf(`centaur plan "what you want"`, "%w in %s: write items there (- [ ] what to do), or a goal", ErrNoWork, s.W.Plan)
 		}
-		return nextstep.Errorf(`centaur plan "what you want"`, "there is nothing to do in %s: write items in PLAN.md (- [ ] what to do), a task in TASK.md or a goal in PROPOSAL.md", s.W.Dir)
+		return nextstep.Errorf(`centaur plan "what you want"`, "%w in %s: write items in PLAN.md (- [ ] what to do), a task in TASK.md or a goal in PROPOSAL.md", ErrNoWork, s.W.Dir)
 	}
 	problems := slices.Concat(s.Plan.Problems, spec.HiddenFailures(store.KnowledgeCache.Open(s.W, s.Config)))
 	if src, err := textfile.Read(s.W.Path(workspace.ConfigFile)); err == nil {
