@@ -34,10 +34,13 @@ const (
 // maxNesting bounds how deep workflows, actions and templates that use one another are followed.
 const maxNesting = 4
 
-// jobs returns the jobs that check a change, in GitHub Actions, Gitea, Forgejo and GitLab CI.
+// jobs returns the jobs that check a change, in GitHub Actions, Gitea, Forgejo, pre-commit.ci and GitLab CI.
 func (r *repository) jobs() (all []job) {
 	for _, name := range r.find(".", ".github/workflows/*.y*ml .gitea/workflows/*.y*ml .forgejo/workflows/*.y*ml") {
 		all = append(all, r.workflowJobs(name, 0)...)
+	}
+	if name, _ := r.shows(".", usesPreCommitCI); name != "" {
+		all = append(all, job{"pre-commit.ci", "hooks", []step{{run: "pre-commit run --all-files", dir: "."}}})
 	}
 	return append(all, r.gitlabJobs(".gitlab-ci.yml")...)
 }

@@ -124,9 +124,9 @@ func matrixValues(matrix map[string]yaml.Node) knownValues {
 	return values
 }
 
-// forEachTask repeats each line whose script or target is a value of the matrix, once for each of those values.
+// forEachTask repeats each line whose script, target or tox environment is a value of the matrix, once for each of those values.
 func forEachTask(run string, values knownValues) string {
-	taskLine := pattern(`(?m)^(.*\b(?:` + runners + `|poe) (?:run )?)\$\{\{ *(matrix\.[\w-]+) *\}\}(.*)$`)
+	taskLine := pattern(`(?m)^(.*\b(?:(?:` + runners + `|poe) (?:run )?|tox (?:run )?-e ?))\$\{\{ *(matrix\.[\w-]+) *\}\}(.*)$`)
 	return taskLine.ReplaceAllStringFunc(run, func(line string) string {
 		groups := taskLine.FindStringSubmatch(line)
 		var lines []string

@@ -9,6 +9,9 @@ import (
 	"centaur/workspace/shell"
 )
 
+// usesPreCommitCI shows that the service pre-commit.ci runs the hooks for each pull request: by its settings, or by its badge.
+var usesPreCommitCI = sign{".pre-commit-config.yaml README*", `(?m)^ci:[ \t]*(\n[ \t]+\w|\{)|results\.pre-commit\.ci`}
+
 type preCommitSettings struct {
 	preCommitFilter `yaml:",inline"`
 	Repos           []struct {

@@ -17,10 +17,11 @@ import (
 // tox installs those tools itself, so the candidate uses tox alone. Tests are left to the toolchain's
 // own command, which needs no second environment and no particular Python.
 func (r *repository) withTox(c candidate, tox reach.Command) (candidate, bool) {
-	var lines []string
+	var lines, deps []string
 	if named := pattern(` -e ?([\w.,-]+)($| )`).FindStringSubmatch(line(tox)); named != nil {
 		for name := range strings.SplitSeq(named[1], ",") {
-			lines = append(lines, r.toxCommands(tox.Dir, name)...)
+			commands, installed := r.toxEnvironment(tox.Dir, name)
+			lines, deps = append(lines, commands...), append(deps, installed...)
 		}
 	}
 	inner := r.follow(statement{text: strings.Join(lines, "\n"), dir: tox.Dir})
@@ -33,6 +34,8 @@ func (r *repository) withTox(c candidate, tox reach.Command) (candidate, bool) {
 	case inner.kind == testKind:
 		c.uses, c.obstacle = inner.uses, "it runs the tests in an environment of its own"
 		return c, true
+	case strings.Contains(strings.Join(deps, " "), "://"):
+		c.obstacle = "it installs from outside the registries"
 	case inner.rewrites():
 		c.obstacle = "it rewrites files"
 	case slices.ContainsFunc(inner.uses, use.checksSetup):
@@ -55,7 +58,10 @@ type toxSettings struct {
 	Legacy string `toml:"legacy_tox_ini"`
 }
 
-type toxEnvironment struct{ Commands [][]toxWord }
+type toxEnvironment struct {
+	Commands [][]toxWord
+	Deps     []toxWord
+}
 
 // A toxWord is an argument. One that tox fills in, such as the arguments of its own command line, is empty.
 type toxWord string
@@ -67,8 +73,8 @@ func (w *toxWord) UnmarshalTOML(value any) error {
 	return nil
 }
 
-// toxCommands returns the commands of one of a folder's tox environments, as lines of shell.
-func (r *repository) toxCommands(dir, env string) (lines []string) {
+// toxEnvironment returns the commands of one of a folder's tox environments, as lines of shell, and what it installs.
+func (r *repository) toxEnvironment(dir, env string) (lines, deps []string) {
 	read := func(name string) string {
 		content, _ := r.read(path.Join(dir, name))
 		return content
@@ -78,8 +84,11 @@ func (r *repository) toxCommands(dir, env string) (lines []string) {
 	_, _ = toml.Decode(read("pyproject.toml"), &project) // what cannot be read has no environments
 	_, _ = toml.Decode(read("tox.toml"), settings)
 	ini := cmp.Or(read("tox.ini"), settings.Legacy, read("setup.cfg"))
-	if lines = iniCommands(ini, env); lines != nil {
-		return lines
+	if lines = iniSetting(ini, env, "commands"); lines != nil {
+		return lines, iniSetting(ini, env, "deps")
+	}
+	for _, dep := range slices.Concat(settings.Base.Deps, settings.Env[env].Deps) {
+		deps = append(deps, string(dep))
 	}
 	commands := settings.Env[env].Commands
 	if commands == nil {
@@ -94,16 +103,16 @@ func (r *repository) toxCommands(dir, env string) (lines []string) {
 		}
 		lines = append(lines, strings.Join(words, " "))
 	}
-	return lines
+	return lines, deps
 }
 
-// iniCommands returns an environment's commands in tox.ini: those of its own section, or else those that apply to it in the common one.
-func iniCommands(ini, env string) (lines []string) {
-	const commands = `\][ \t]*\n(?:[^\[\n].*\n|\n)*?commands *=(.*(?:\n[ \t#].*|\n$)*)`
+// iniSetting returns the lines of an environment's setting in tox.ini: those of its own section, or else those that apply to it in the common one.
+func iniSetting(ini, env, key string) (lines []string) {
+	setting := `\][ \t]*\n(?:[^\[\n].*\n|\n)*?` + key + ` *=(.*(?:\n[ \t#].*|\n$)*)`
 	own := `(?m)^\[testenv:(?:` + regexp.QuoteMeta(env) + `|\{(?:.*, *)?` + regexp.QuoteMeta(env) + `(?:,.*)?\})`
-	found := pattern(own + commands).FindStringSubmatch(ini)
+	found := pattern(own + setting).FindStringSubmatch(ini)
 	if found == nil {
-		found = pattern(`(?m)^\[testenv` + commands).FindStringSubmatch(ini)
+		found = pattern(`(?m)^\[testenv` + setting).FindStringSubmatch(ini)
 	}
 	if found == nil {
 		return nil
@@ -116,7 +125,7 @@ func iniCommands(ini, env string) (lines []string) {
 			name, negated := strings.CutPrefix(factor, "!")
 			return slices.Contains(factors, name) != negated
 		})
-		if applies && !strings.HasPrefix(command, "-") { // tox ignores the failure of such a command
+		if applies && !strings.HasPrefix(command, "-") { // a command whose failure tox ignores, or an option of pip
 			lines = append(lines, withToxValues(command))
 		}
 	}
