@@ -54,6 +54,7 @@ func toolCaches(env environment, f folders) []cache {
 		{path: at("PIP_CACHE_DIR", f.cache+"/pip"), users: "pip pip3", redirect: "PIP_CACHE_DIR"},
 		{path: at("UV_CACHE_DIR", f.xdgCache+"/uv"), users: "uv", redirect: "UV_CACHE_DIR", unverified: true},
 		{path: at("UV_PYTHON_INSTALL_DIR", f.xdgData+"/uv/python"), users: "uv", redirect: "UV_PYTHON_INSTALL_DIR", linked: "[a-z]*"},
+		{path: at("UV_TOOL_DIR", f.xdgData+"/uv/tools"), users: "uv", redirect: "UV_TOOL_DIR", linked: "[a-z]*", unverified: true},
 		{path: at("POETRY_CACHE_DIR", f.cache+"/pypoetry"), users: "poetry", redirect: "POETRY_CACHE_DIR"},
 		{path: at("PRE_COMMIT_HOME", f.xdgCache+"/pre-commit"), users: "pre-commit", redirect: "PRE_COMMIT_HOME"},
 		{path: at("VIRTUALENV_OVERRIDE_APP_DATA", f.data+"/virtualenv"), users: "pre-commit tox poetry", redirect: "VIRTUALENV_OVERRIDE_APP_DATA"},
