@@ -124,6 +124,7 @@ var refused = []struct {
 	// Write.
 	{`echo >>~/.bashrc`, writing("~/.bashrc"), `"writable": ["~/.bashrc"]`},
 	{`mkdir -p ~/new/folder`, writing("~/new"), `"writable": ["~/new"]`},
+	{`touch ~/other/.tmp8CqD3b`, writing("~/other"), `"writable": ["~/other"]`},
 	{`chmod 600 ~/other/file`, writing("~/other"), `"writable": ["~/other/file"]`},
 	{script: `echo >~/repo/file`},
 	{script: `echo >link/file`},

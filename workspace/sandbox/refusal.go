@@ -88,7 +88,8 @@ var (
 	pathInText = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`['"‘](/[^'"’\n\\]+)['"’]|(?:^|[\s(=\[]|://)(~?/[^\s'"’:,;()\[\]\\]+)`)
 	})
-	networkError = sync.OnceValue(func() *regexp.Regexp {
+	temporaryName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|\.)tmp[.-]?\w{6,}$`) })
+	networkError  = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)network is unreachable|ENETUNREACH|(?:getaddrinfo (?:EAI_AGAIN|ENOTFOUND)|could not (?:resolve|translate) host(?: ?name)?:?|UnknownHostException:|dial tcp: lookup) "?([\w.-]+)|temporary failure in name resolution`)
 	})
 )
@@ -161,6 +162,9 @@ func (b *Box) explainPath(name, message string) {
 		if missing == nil && unix.Access(path, unix.W_OK) == nil && !strings.HasPrefix(path, "/proc/") {
 			b.refuse(RefusedWrite, name, path)
 		} else if missing != nil && unix.Access(dir, unix.W_OK) == nil {
+			if temporaryName().MatchString(filepath.Base(path)) && dir != resolve(b.folders.home) { // the next try has another name
+				path = dir
+			}
 			b.refuse(RefusedWrite, name, path)
 		}
 	}
