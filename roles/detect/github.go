@@ -48,7 +48,7 @@ const unusual = `(?i)windows|macos|nightly|beta|miri`
 func (r *repository) workflowJobs(name string, depth int) (jobs []job) {
 	var w workflow
 	r.decode(name, &w)
-	if depth > maxNesting || depth == 0 && !runsForChanges(&w.On) || pattern(otherWork).MatchString(path.Base(name)) && !pattern(`test|\bci\b|lint`).MatchString(path.Base(name)) {
+	if depth > maxNesting || depth == 0 && !runsForChanges(&w.On) || isNamedForOtherWork(path.Base(name), &w.On) {
 		return nil
 	}
 	inOrder(&w.Jobs, func(id string, node *yaml.Node) {
@@ -76,6 +76,15 @@ func (r *repository) workflowJobs(name string, depth int) (jobs []job) {
 }
 
 func isOtherWork(job string) bool { return pattern(otherWork).MatchString(job) }
+
+// isNamedForOtherWork judges a workflow by its file's name. One that releases and also runs for pull requests checks them too.
+func isNamedForOtherWork(name string, on *yaml.Node) bool {
+	var events texts
+	if _ = on.Decode(&events); slices.Contains(events, "pull_request") {
+		name = pattern(`release|publish|deploy`).ReplaceAllString(name, "")
+	}
+	return isOtherWork(name) && !pattern(`test|\bci\b|lint`).MatchString(name)
+}
 
 func runsForChanges(on *yaml.Node) bool {
 	var events texts
