@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -98,6 +99,7 @@ func BenchmarkEverything(b *testing.B) {
 // grown returns the workspace of TestSurface with a history, code and knowledge of a size.
 func grown(b *testing.B, s size) *trial {
 	tr := built(b, map[string]string{"app/PLAN.md": strings.ReplaceAll(strands(1, s.tasks), "T", "H")})
+	tr.withMockForge()
 	megabytes := tr.peakMemory("run")
 	b.Cleanup(func() { b.Logf("the run of %d tasks took %.0f MB", s.tasks, megabytes) })
 
@@ -132,13 +134,28 @@ func grown(b *testing.B, s size) *trial {
 	return tr
 }
 
+// withMockForge gives a trial a remote on the mock of GitHub, and a branch of its own.
+func (tr *trial) withMockForge() {
+	for _, name := range []string{"forge", "gh"} {
+		path, err := exec.LookPath(name) // TestMain has put ours first
+		tr.check(err)
+		tr.check(os.Symlink(path, filepath.Join(strings.TrimPrefix(tr.env[0], "PATH="), name)))
+	}
+	tr.env = append(tr.env, mockedServices[0].environment(filepath.Join(tr.dir, "..", "forge"))...)
+	tr.sh("forge start github && git switch -q -c work")
+}
+
 func (tr *trial) timeCommands(watch *stopwatch) {
 	for _, u := range append(uses, use{command: "completion", args: "bash"}) {
 		line := strings.TrimSpace(u.command + " " + u.args)
 		cmd := tr.command(tr.program, split(line)...)
 		var out []byte
 		watch.time(line, func() { out, _ = cmd.CombinedOutput() })
-		if cmd.ProcessState.ExitCode() != u.code {
+		switch {
+		case cmd.ProcessState.ExitCode() == u.code:
+		case *otherProgram != "": // which may lack the command
+			delete(watch.times, [2]string{line, watch.size})
+		default:
 			tr.Fatalf("centaur %s: %v\n%.2000s", line, cmd.ProcessState, out)
 		}
 	}

@@ -122,8 +122,8 @@ esac
 	return ends
 }
 
-// runRalphex has ralphex, with its sleep and its outside review off, go through so many tasks.
-func runRalphex(tr *trial, tasks int, secondsPerCall float64) {
+// runRalphex has ralphex, with its sleep and its outside review off, go through so many tasks. work is a script that does one.
+func runRalphex(tr *trial, tasks int, secondsPerCall float64, work string) {
 	if *ralphexPeer == "" {
 		tr.Skip("no -ralphex")
 	}
@@ -132,11 +132,12 @@ echo call >>"$AGENT/calls"
 %s
 say=REVIEW_DONE
 if grep -q '\[ \]' plan.md; then
+	%s
 	awk '!done && sub(/\[ \]/, "[x]") { done = 1 } 1' plan.md >"$AGENT/plan" && cp "$AGENT/plan" plan.md
 	grep -q '\[ \]' plan.md && say= || say=ALL_TASKS_DONE
 fi
 echo "{\"type\":\"assistant\",\"message\":{\"content\":[{\"type\":\"text\",\"text\":\"<<<RALPHEX:$say>>>\"}]}}"
-`, sleep(secondsPerCall)))
+`, sleep(secondsPerCall), work))
 	tr.sh(fmt.Sprintf(`mkdir .ralphex; printf 'iteration_delay_ms = 1\nmove_plan_on_completion = false\n' >.ralphex/config
 for n in $(seq %d); do printf '### Task %%d: Part\n- [ ] write it\n\n' $n; done >plan.md; git add -A; git commit -qm plan`, tasks))
 	b := tr.TB.(*testing.B)

@@ -58,7 +58,7 @@ func BenchmarkSerial(b *testing.B) {
 		serialWithSuite(b, tasks, 1, work).timePlan(b, tasks, "run")
 		b.ReportMetric(b.Elapsed().Seconds()/((2*tasks+2)**timeScale), "x-least")
 	})
-	b.Run("ralphex", func(b *testing.B) { runRalphex(newTrial(b, "{}", nil).withCode(false), tasks, 2) })
+	b.Run("ralphex", func(b *testing.B) { runRalphex(newTrial(b, "{}", nil).withCode(false), tasks, 2, "") })
 }
 
 // BenchmarkFailures times 50 tasks in a row, of whose attempts one in five breaks the suite.

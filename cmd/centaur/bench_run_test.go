@@ -1,6 +1,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -15,12 +16,17 @@ import (
 
 // The benchmarks time whole processes of the program as it is installed. docs/performance.md has the command.
 
+var otherProgram = flag.String("program", "", "another build of centaur, such as the last release's, for the benchmarks and TestFreshClones")
+
 // built returns a trial that runs a plain build of the program, without the test binary's start-up.
 func built(b *testing.B, files map[string]string) *trial { return builtWith(b, "{}", files) }
 
 // builtWith is built, with the JSON object more added to project.json.
 func builtWith(b *testing.B, more string, files map[string]string) *trial {
 	tr := newTrial(b, more, files)
+	if tr.program = *otherProgram; tr.program != "" {
+		return tr
+	}
 	tr.program = filepath.Join(b.TempDir(), "centaur")
 	if out, err := exec.Command("go", "build", "-o", tr.program, ".").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
@@ -103,7 +109,7 @@ func BenchmarkPlan(b *testing.B) {
 			tr.requireFinished(plan.strands * plan.length)
 		})
 	}
-	b.Run("6x4/ralphex", func(b *testing.B) { runRalphex(newTrial(b, "{}", nil).withCode(false), 24, 1) })
+	b.Run("6x4/ralphex", func(b *testing.B) { runRalphex(newTrial(b, "{}", nil).withCode(false), 24, 1, "") })
 	b.Run("6x4/python", func(b *testing.B) { runPython(newTrial(b, "{}", nil).withCode(false), 24, 1) })
 }
 

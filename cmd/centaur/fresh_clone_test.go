@@ -13,10 +13,7 @@ import (
 	"testing"
 )
 
-var (
-	cloneSeeds   = flag.Int("seeds", len(behaviours), "how many random projects TestFreshClones tries")
-	cloneProgram = flag.String("program", "centaur", "the program that TestFreshClones tries, such as an earlier release")
-)
+var cloneSeeds = flag.Int("seeds", len(behaviours), "how many random projects TestFreshClones tries")
 
 // A shape is something that a repository may have. Every project also runs each script in src/ as a check.
 type shape struct {
@@ -242,7 +239,7 @@ func runCloneProject(t *testing.T, p cloneProject) {
 		}
 	})
 	centaur := func(args ...string) int {
-		cmd := tr.command(*cloneProgram, args...)
+		cmd := tr.command(cmp.Or(*otherProgram, "centaur"), args...)
 		printed, _ := cmd.CombinedOutput()
 		output = fmt.Appendf(output, "$ centaur %s\n%s", strings.Join(args, " "), printed)
 		return cmd.ProcessState.ExitCode()

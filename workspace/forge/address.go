@@ -20,8 +20,6 @@ type Address struct {
 	Path string // such as owner/name
 }
 
-func (a Address) String() string { return a.Host + "/" + a.Path }
-
 var (
 	hostName    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*$`) })
 	projectPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*(?:/\.*[\w-][\w.-]*)+$`) })

@@ -23,7 +23,7 @@ func TestParseRemote(t *testing.T) {
 		"https://github.com/acme/shop%3Fper_page=1.git": "",
 	} {
 		at, _, ok := ParseRemote(remote)
-		if ok != (want != "") || ok && at.String() != want {
+		if ok != (want != "") || ok && at.Host+"/"+at.Path != want {
 			t.Errorf("ParseRemote(%q) = %v, %v; want %q", remote, at, ok, want)
 		}
 	}
@@ -57,7 +57,7 @@ func FuzzAddress(f *testing.F) {
 		remote, _, isRemote := ParseRemote(s)
 		ref, isReference := ParseReference(s)
 		for at, ok := range map[Address]bool{remote: isRemote, ref.Address: isReference} {
-			if whole := at.String() + "/"; ok && (whole[0] == '-' || strings.ContainsAny(whole, "?#% :{\n") || strings.Contains(whole, "/../")) {
+			if whole := at.Host + "/" + at.Path + "/"; ok && (whole[0] == '-' || strings.ContainsAny(whole, "?#% :{\n") || strings.Contains(whole, "/../")) {
 				t.Errorf("%q gives %v", s, at)
 			}
 		}
