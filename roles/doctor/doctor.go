@@ -34,12 +34,13 @@ type Diagnosis struct {
 type checkup struct {
 	store    *state.Store
 	findings *findings
+	next     string // what to type if nothing fails
 }
 
 // Diagnose goes on past each fault as far as it can. With call, it also has each agent answer once.
 // Of the options it takes Only, Jobs, Yes and Watch.
 func Diagnose(ctx context.Context, store *state.Store, options roles.Options, call bool) (Diagnosis, error) {
-	c := &checkup{store, &findings{}}
+	c := &checkup{store, &findings{}, "centaur run"}
 	if options.Watch != nil {
 		store.Watch = options.Watch
 	}
@@ -60,7 +61,7 @@ func Diagnose(ctx context.Context, store *state.Store, options roles.Options, ca
 	if s != nil && store.Repo != nil {
 		c.try(ctx, s, tasks, cast)
 	}
-	diagnosis := Diagnosis{Passed: true, Findings: *c.findings, Next: "centaur run"}
+	diagnosis := Diagnosis{Passed: true, Findings: *c.findings, Next: c.next}
 	if at := slices.IndexFunc(diagnosis.Findings, func(f Finding) bool { return f.Level == Fatal }); at >= 0 {
 		diagnosis.Passed, diagnosis.Next = false, cmp.Or(diagnosis.Findings[at].Next, "mend that, then centaur doctor")
 	}
@@ -135,7 +136,8 @@ func (c *checkup) plan(options roles.Options) (*snapshot.Snapshot, []snapshot.Ta
 	f, err := forecast.Of(c.store, s, options)
 	switch {
 	case errors.Is(err, snapshot.ErrNoWork): // as after init, and before centaur do
-		c.findings.advise("plan", Warn, nextstep.Of(err), "%v", err)
+		c.findings.add("plan", Warn, "%v", err)
+		c.next = nextstep.Of(err)
 		return s, nil
 	case !c.findings.ok("plan", err):
 		return s, nil
