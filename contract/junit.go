@@ -110,6 +110,20 @@ func (s suite) ranTests() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(s)), func(t tally) bool { return !t.standIn })
 }
 
+// RedTests returns the tests that fail in the JUnit report of a check that has run to its end, if it has one.
+func (r Result) RedTests() (names []string) {
+	if r.TimedOut {
+		return nil
+	}
+	tests, _ := parseSuite(r.Report) // what cannot be read names none
+	for test, went := range tests {
+		if went.failed > 0 {
+			names = append(names, test.String())
+		}
+	}
+	return names
+}
+
 func (s suite) red() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(s)), func(t tally) bool { return t.failed > 0 })
 }

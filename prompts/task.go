@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"centaur/contract"
+	"centaur/workspace"
 )
 
 // taskBlocks say what is wanted, and within which limits.
@@ -82,12 +83,20 @@ func contractText(in Input) string {
 		if check.Before == "fail" {
 			line("Check that must pass, and must fail when only the tests are changed", check.Run)
 		} else {
-			line("Check that must pass", check.Run)
+			line("Check that must pass"+excused(check), check.Run)
 		}
 	}
 	b.WriteString(projectText(in))
 	line("Command that scores the result, higher being better", task.Score)
 	return b.String()
+}
+
+// excused says which failures do not count in a check, since an agent would try to mend them or give up.
+func excused(check workspace.Check) string {
+	if check.JUnit == "" {
+		return ""
+	}
+	return ", except for tests that failed before the change"
 }
 
 // projectText lists the commands that the engine runs for every task that changes code.
@@ -101,7 +110,7 @@ func projectText(in Input) string {
 		fmt.Fprintf(&b, "%s: %s\n", formatter, command)
 	}
 	for _, check := range in.ProjectChecks {
-		fmt.Fprintf(&b, "%s: %s\n", checker, check.Run)
+		fmt.Fprintf(&b, "%s%s: %s\n", checker, excused(check), check.Run)
 	}
 	for _, command := range in.Setup {
 		fmt.Fprintf(&b, "%s: %s\n", setup, command)

@@ -134,13 +134,14 @@ func (c checkRun) mayFail() bool {
 }
 
 // run tries a check again alone if it fails beside other steps, with which it may share a port or a database.
+// That waits for every call under way, so it is not done for tests that have failed alone before, as those of a red suite do each time.
 func (r *Runner) run(ctx context.Context, c checkRun) (contract.Result, error) {
 	if err := r.slots.Acquire(ctx, 1); err != nil {
 		return contract.Result{}, err
 	}
 	defer r.slots.Release(1)
 	result, shared, err := r.once(ctx, c, r.Sharing.ChecksRunAlone())
-	if err != nil || result.Passed() || !shared || c.mayFail() || result.Changed != nil {
+	if err != nil || result.Passed() || !shared || c.mayFail() || result.Changed != nil || r.Sharing.areRedAlone(c.check.Run, result.RedTests()) {
 		return result, err
 	}
 	r.Store.Say(journal.Activity, c.target.Task, "%s failed beside other steps, and waits to run alone", c.check.Run)
@@ -171,6 +172,9 @@ func (r *Runner) once(ctx context.Context, c checkRun, alone bool) (result contr
 	shared = leave()
 	if err != nil {
 		return result, shared, err
+	}
+	if !shared && !result.Passed() {
+		r.Sharing.noteRedAlone(check.Run, result.RedTests())
 	}
 	record := journal.Evidence{ID: at.Evidence, Command: check.Run, Stage: string(stage), Machine: result.Machine, From: tree, Outcome: journal.CheckFailed, Exit: result.Exit, Took: result.Took}
 	if stage.Rewrites() { // a replay runs again only what names the tree that it started on, which is enough to repeat a check

@@ -3,6 +3,8 @@ package checks
 import (
 	"context"
 	"math"
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
@@ -14,7 +16,10 @@ type Sharing struct {
 	inside      atomic.Int64
 	entered     atomic.Int64
 	checksAlone atomic.Bool
+	redAlone    sync.Map // has each redTest that has failed with no other step beside it
 }
+
+type redTest struct{ command, name string }
 
 const wholeRoom = math.MaxInt32
 
@@ -47,3 +52,21 @@ func (s *Sharing) ChecksRunAlone() bool { return s != nil && s.checksAlone.Load(
 
 // keepChecksAlone reports whether they did not run alone already.
 func (s *Sharing) keepChecksAlone() bool { return !s.checksAlone.Swap(true) }
+
+// noteRedAlone remembers the tests that have failed in a check that ran alone.
+func (s *Sharing) noteRedAlone(command string, tests []string) {
+	if s == nil {
+		return
+	}
+	for _, name := range tests {
+		s.redAlone.Store(redTest{command, name}, true)
+	}
+}
+
+// areRedAlone reports whether some tests have failed, and each is known to fail alone too.
+func (s *Sharing) areRedAlone(command string, tests []string) bool {
+	return tests != nil && !slices.ContainsFunc(tests, func(name string) bool {
+		_, known := s.redAlone.Load(redTest{command, name})
+		return !known
+	})
+}
