@@ -8,9 +8,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"centaur/workspace"
+	"centaur/workspace/git"
 	"centaur/workspace/glob"
 )
 
@@ -40,12 +43,24 @@ func isReport(root *os.Root, name string) bool {
 		return false
 	}
 	defer file.Close()
+	return startsAsReport(file)
+}
+
+func startsAsReport(file io.Reader) bool {
 	for decoder := newReportDecoder(io.LimitReader(file, 1<<16)); ; {
 		token, err := decoder.Token()
 		if start, isElement := token.(xml.StartElement); isElement || err != nil {
 			return start.Name.Local == "testsuite" || start.Name.Local == "testsuites"
 		}
 	}
+}
+
+// AddsReport reports whether a change adds the JUnit report of one of the checks, as an agent does by running it.
+func AddsReport(repo *git.Repo, checks []workspace.Check, c git.Change) bool {
+	name, _ := repo.Within(c.Path)
+	return !c.Old.Exists() && slices.ContainsFunc(checks, func(check workspace.Check) bool {
+		return check.JUnit != "" && glob.Match(path.Clean(check.JUnit), name)
+	}) && startsAsReport(strings.NewReader(readText(repo, c.New)))
 }
 
 // removeReports keeps an earlier run's reports from speaking for the next. It returns those that it could not remove.

@@ -19,10 +19,12 @@ import (
 	"centaur/workspace/text"
 )
 
-// takeDiff adds to a task's diff what a role has left in a tree, control files aside. It returns nil if that is nothing.
+// takeDiff adds to a task's diff what a role has left in a tree, except control files and the checks' reports. It returns nil if that is nothing.
 func (r *Runner) takeDiff(s *snapshot.Snapshot, t snapshot.Task, turn cycle.Turn, left, evidence string) (*cycle.Wrote, error) {
 	repo := r.Store.Repo
 	changes, err := trees.CodeChanges(repo, t.State.Tree, left)
+	allChecks := slices.Concat(s.Config.Checks, t.Contract.Checks)
+	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return contract.AddsReport(repo, allChecks, c) })
 	if turn.Writes == prompts.Tests {
 		changes = slices.DeleteFunc(changes, func(c git.Change) bool {
 			name, _ := repo.Within(c.Path)
