@@ -19,7 +19,7 @@ func Reasons(t journal.Task, r Rules) (reasons []journal.Reason) {
 	}
 	if t.Objection != "" {
 		summary, detail, _ := strings.Cut(t.Objection, "\n")
-		add(journal.AskGuard, t.Waived, strings.TrimSuffix(summary, "."), "Approving lands the work as it is. A task that lists those files under rewrites_tests is not asked about them.\n"+detail)
+		add(journal.AskGuard, t.Waived, summary, "Approving lands the work as it is. A task that lists those files under rewrites_tests is not asked about them.\n"+detail)
 	}
 	if len(reasons) > 0 { // that of the test guard
 		reasons[0].Claim = t.Summary
@@ -65,5 +65,6 @@ func updateHold(t *journal.Task, r Rules) {
 	for _, reason := range reasons {
 		summaries, shown = append(summaries, reason.Summary), append(shown, reason.Key)
 	}
-	t.Question = &journal.Question{Kind: reasons[0].Kind, Summary: strings.Join(summaries, "; "), Reasons: reasons, Hash: checksum.Of(shown...), Paths: t.Requested}
+	summary := strings.ReplaceAll(strings.Join(summaries, "; "), ".; ", "; ") // the guard's is a sentence
+	t.Question = &journal.Question{Kind: reasons[0].Kind, Summary: summary, Reasons: reasons, Hash: checksum.Of(shown...), Paths: t.Requested}
 }
