@@ -6,6 +6,8 @@ linters:
   default: standard
   enable: [depguard, errorlint, misspell, nolintlint, unconvert, unparam]
   settings:
+    errcheck:
+      exclude-functions: [centaur/workspace/sandbox.RemoveAll] # as the preset below does for os.RemoveAll
     misspell:
       mode: restricted
     depguard:

@@ -10,8 +10,8 @@ import (
 
 	"centaur/contract"
 	"centaur/workspace/checksum"
-	"centaur/workspace/git"
 	"centaur/workspace/proc"
+	"centaur/workspace/sandbox"
 )
 
 // A baseline is what a slot for checks held besides the tracked files, once it was set up and before any check.
@@ -143,7 +143,7 @@ func (s *treeSlot) putBack(altered inventory) error {
 
 // copyVolatile replaces the copies with those of what setup has just made.
 func (s *treeSlot) copyVolatile() error {
-	if err := git.RemoveAll(s.copies()); err != nil || len(s.baseline.Volatile) == 0 {
+	if err := sandbox.RemoveAll(s.copies()); err != nil || len(s.baseline.Volatile) == 0 {
 		return err
 	}
 	if err := os.Mkdir(s.copies(), 0o700); err != nil {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"centaur/workspace/git"
+	"centaur/workspace/sandbox"
 )
 
 // An inventory lists files, links and folders of a slot that git does not track, by their paths.
@@ -95,7 +95,7 @@ func (now inventory) prune(dir string, keep func(name string) bool) error {
 		if _, listed := now[path.Dir(name)]; stays[name] || listed && !stays[path.Dir(name)] {
 			continue
 		}
-		if err := git.RemoveAll(filepath.Join(dir, name)); err != nil {
+		if err := sandbox.RemoveAll(filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}

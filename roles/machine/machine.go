@@ -30,6 +30,7 @@ import (
 	"centaur/workspace/checksum"
 	"centaur/workspace/git"
 	"centaur/workspace/proc"
+	"centaur/workspace/sandbox"
 )
 
 // A Machine carries out calls and checks: [Local] on this computer, or the workers of a remote run.
@@ -187,7 +188,7 @@ func (m *Local) Close() {
 // Discard closes the machine and removes its trees.
 func (m *Local) Discard() error {
 	m.Close()
-	return git.RemoveAll(m.home)
+	return sandbox.RemoveAll(m.home)
 }
 
 // Call makes a call. If the context ends first, what the agent had written is kept all the same.

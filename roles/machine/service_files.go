@@ -11,8 +11,8 @@ import (
 
 	"centaur/roles/trees"
 	"centaur/workspace"
-	"centaur/workspace/git"
 	"centaur/workspace/glob"
+	"centaur/workspace/sandbox"
 )
 
 // serviceFiles tells the files of a tree's services from a step's work. They are the files and whole folders that
@@ -168,7 +168,7 @@ func (m *Local) discard(s *treeSlot, name string) error {
 		return root.RemoveAll(name)
 	}
 	aside := m.w.Path(workspace.ControlDir, "tmp", "services", name)
-	if err := errors.Join(git.RemoveAll(aside), os.MkdirAll(filepath.Dir(aside), 0o777)); err != nil {
+	if err := errors.Join(sandbox.RemoveAll(aside), os.MkdirAll(filepath.Dir(aside), 0o777)); err != nil {
 		return err
 	}
 	return os.Rename(filepath.Join(m.repo.Root, name), aside)

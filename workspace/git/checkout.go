@@ -1,13 +1,14 @@
 package git
 
 import (
-	"io/fs"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"centaur/workspace/sandbox"
 )
 
 // A Checkout is a private, reused working tree outside the repository. The engine fills and reads it
@@ -104,7 +105,7 @@ func (c *Checkout) Fill(tree string) error {
 // refill removes the checkout, with all that was installed in it, and fills it from nothing.
 func (c *Checkout) refill(tree string) error {
 	c.tree, c.clean, c.Preserved, c.modules = "", false, nil, nil
-	if err := RemoveAll(c.home); err != nil {
+	if err := sandbox.RemoveAll(c.home); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
@@ -119,7 +120,7 @@ func (c *Checkout) fill(tree string) error {
 		return err
 	}
 	for _, name := range gone {
-		if err := RemoveAll(filepath.Join(c.Dir, name)); err != nil {
+		if err := sandbox.RemoveAll(filepath.Join(c.Dir, name)); err != nil {
 			return err
 		}
 	}
@@ -310,15 +311,4 @@ func (c *Checkout) untrackedOwn() ([]string, error) {
 		}
 	}
 	return names, nil
-}
-
-// RemoveAll removes a folder of checkouts, whatever the tools that ran there have left.
-func RemoveAll(dir string) error {
-	_ = filepath.WalkDir(dir, func(name string, d fs.DirEntry, _ error) error {
-		if d != nil && d.IsDir() {
-			_ = os.Chmod(name, 0o700) // tools leave read-only folders
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"centaur/workspace/sandbox"
 )
 
 // SideWork is a change that a checkout's throw-away repository holds somewhere else than in the checkout's files.
@@ -74,7 +76,7 @@ func (c *Checkout) sanitizeGitDir() error {
 		"objects/info/alternates": filepath.Join(c.repo.CommonDir, "objects") + "\n",
 	} {
 		file := filepath.Join(c.gitDir(), name)
-		if err := RemoveAll(file); err != nil {
+		if err := sandbox.RemoveAll(file); err != nil {
 			return err
 		}
 		if content == "" {
@@ -221,7 +223,7 @@ func (c *Checkout) snapshotWorktree(dir, tree string) (string, error) {
 		return "", err
 	}
 	if own, err := filepath.EvalSymlinks(c.Dir); err == nil && strings.HasPrefix(dir, own+"/") {
-		return tree, RemoveAll(dir)
+		return tree, sandbox.RemoveAll(dir)
 	}
 	return tree, nil
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"centaur/workspace/sandbox"
 )
 
 // A Head says what the throw-away repository of a checkout has checked out.
@@ -191,7 +193,7 @@ func (c *Checkout) emptyGitDir() error {
 		if os.RemoveAll(name) == nil {
 			continue
 		}
-		if err := RemoveAll(name); err != nil {
+		if err := sandbox.RemoveAll(name); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,7 @@ func (b *Box) openLayer(set *ruleSet, path string, canMount bool) {
 	}
 	own := layer{folderFor(caches.Own, resolve(path)), caches.AddOnly}
 	if caches.Fresh {
-		RemoveAll(own.dir)
+		_ = RemoveAll(own.dir)
 	}
 	if canMount {
 		set.add(rule{path: path, access: layered, layer: own})
@@ -50,7 +50,7 @@ func (b *Box) openLayer(set *ruleSet, path string, canMount bool) {
 func (l layer) keepAdditions(original string) {
 	if len(NamesIn(l.pending())) > 0 {
 		keepAdded(l.pending(), l.kept(), original)
-		RemoveAll(l.pending())
+		_ = RemoveAll(l.pending())
 	}
 }
 
@@ -84,10 +84,10 @@ func move(source, target string) {
 	}
 }
 
-// RemoveAll removes a folder that steps have written to, as far as it can. Tools leave read-only folders there.
-func RemoveAll(dir string) {
+// RemoveAll is os.RemoveAll for a path that steps have written to. Tools leave read-only folders there.
+func RemoveAll(dir string) error {
 	if os.RemoveAll(dir) == nil {
-		return
+		return nil
 	}
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
@@ -95,7 +95,7 @@ func RemoveAll(dir string) {
 		}
 		return nil
 	})
-	_ = os.RemoveAll(dir)
+	return os.RemoveAll(dir)
 }
 
 // A layerError says that no layer can be mounted over a folder, as on some file systems and over other mounts.

@@ -93,7 +93,7 @@ func (b *Box) mounts() (mounts []nsinit.Mount) {
 		case r.access == layered && r.layer.addOnly:
 			m.Kind, m.Lower, m.Upper, m.Work = nsinit.Overlay, []string{r.layer.kept(), r.path}, r.layer.pending(), r.layer.work()
 			if len(NamesIn(m.Upper)) > 0 { // a killed step has left them
-				RemoveAll(m.Upper)
+				_ = RemoveAll(m.Upper)
 			}
 		case r.access == layered:
 			m.Kind, m.Lower, m.Upper, m.Work = nsinit.Overlay, []string{r.path}, r.layer.kept(), r.layer.work()
