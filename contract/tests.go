@@ -3,7 +3,6 @@ package contract
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -49,11 +48,7 @@ func IsTest(config workspace.Config, name string) bool {
 }
 
 func named(patterns []string, name string) bool {
-	base := strings.ToLower(path.Base(name))
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := path.Match(pattern, base)
-		return matched
-	})
+	return glob.AnyName(patterns, strings.ToLower(path.Base(name)))
 }
 
 func isSwitch(name string) bool {

@@ -12,6 +12,7 @@ import (
 
 	"centaur/contract"
 	"centaur/workspace/git"
+	"centaur/workspace/glob"
 )
 
 // manifests are the names of the files, besides lockfiles, that say what setup installs.
@@ -63,10 +64,7 @@ func (m *Local) manifest(file git.Entry) []byte {
 func isManifest(name string) bool {
 	folder := path.Base(path.Dir(name))
 	return contract.IsLockfile(name) || folder == "patches" && path.Ext(name) == ".patch" || folder == "requirements" && path.Ext(name) == ".txt" ||
-		slices.ContainsFunc(manifests, func(pattern string) bool {
-			matches, _ := path.Match(pattern, path.Base(name))
-			return matches
-		})
+		glob.AnyName(manifests, path.Base(name))
 }
 
 // What in a package.json plays no part in an installation, and the scripts that one starts.

@@ -58,12 +58,6 @@ func names(entry, patterns string) bool {
 	if slices.Contains([]string{".md", ".example", ".sample"}, path.Ext(entry)) {
 		return false
 	}
-	for _, part := range strings.FieldsFunc(entry, func(r rune) bool { return strings.ContainsRune("/{,}", r) }) {
-		for pattern := range strings.FieldsSeq(patterns) {
-			if ok, _ := path.Match(pattern, part); ok {
-				return true
-			}
-		}
-	}
-	return false
+	parts := strings.FieldsFunc(entry, func(r rune) bool { return strings.ContainsRune("/{,}", r) })
+	return slices.ContainsFunc(parts, func(part string) bool { return glob.AnyName(strings.Fields(patterns), part) })
 }

@@ -11,6 +11,7 @@ import (
 	"centaur/roles/agent"
 	"centaur/roles/trees"
 	"centaur/workspace/git"
+	"centaur/workspace/glob"
 	"centaur/workspace/journal"
 	"centaur/workspace/secret"
 	"centaur/workspace/text"
@@ -79,7 +80,7 @@ func (r *Runner) unfitForReview(name string, info os.FileInfo) string {
 		return "it is not a regular file"
 	case info.Size() > maxReviewedSize:
 		return "it is larger than 1 MB"
-	case !isSample && slices.ContainsFunc(secretFiles, func(pattern string) bool { matches, _ := path.Match(pattern, base); return matches }):
+	case !isSample && glob.AnyName(secretFiles, base):
 		return "it may hold secrets"
 	case agent.LocalFilesOf("").Has(name) && !agent.Instructions.Has(name):
 		return "it holds an agent's settings"

@@ -37,6 +37,15 @@ func Any(patterns []string, path string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return Match(pattern, path) })
 }
 
+// AnyName reports whether a name, such as a file's or a variable's, matches one of some patterns of [path.Match].
+// The rules of a contract's patterns do not apply.
+func AnyName(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name) // a bad pattern matches nothing
+		return matched
+	})
+}
+
 // Clean returns pattern without "./" and needless slashes. The whole workspace is ".".
 func Clean(pattern string) string { return path.Clean(strings.TrimLeft(pattern, "/")) }
 

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"centaur/workspace/glob"
 	"centaur/workspace/sandbox/proxy"
 )
 
@@ -133,7 +134,7 @@ func (b *Box) addDenyRules(set *ruleSet) {
 		set.addAll(hidden, credentials(nil, foldersOf(environment{"HOME=" + home}, b.goos), b.goos)...)
 	}
 	for name, file := range credentialFiles(b.env) {
-		if !matchesAny(b.policy.PassEnv, name) {
+		if !glob.AnyName(b.policy.PassEnv, name) {
 			set.addAll(hidden, file)
 		}
 	}
@@ -266,7 +267,7 @@ func (b *Box) Refusals(output string, failed bool) []Refusal {
 func (p Policy) Withheld() []string { return withheld(os.Environ(), p.PassEnv) }
 
 // Passes reports whether the policy lets a step have a variable even if that is a secret.
-func (p Policy) Passes(name string) bool { return matchesAny(p.PassEnv, name) }
+func (p Policy) Passes(name string) bool { return glob.AnyName(p.PassEnv, name) }
 
 // mayWrite says what an access means where temporary folders cannot be private. Agents are kept
 // out of them, so that nothing an agent leaves there reaches a check.

@@ -2,12 +2,12 @@ package sandbox
 
 import (
 	"os"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"centaur/workspace/glob"
 	"centaur/workspace/secret"
 )
 
@@ -46,18 +46,11 @@ func withheld(env environment, pass []string) (names []string) {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		isSecret := len(secret.In(name, value)) > 0 || slices.Contains(loginVariables, name)
-		if isSecret && os.Getenv(name) == value && !matchesAny(pass, name) && (secret.IsName(name) || !isLocalURL(value)) {
+		if isSecret && os.Getenv(name) == value && !glob.AnyName(pass, name) && (secret.IsName(name) || !isLocalURL(value)) {
 			names = append(names, name)
 		}
 	}
 	return names
-}
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched
-	})
 }
 
 var localURL = sync.OnceValue(func() *regexp.Regexp {

@@ -3,6 +3,8 @@ package provider
 import (
 	"cmp"
 	"strings"
+
+	"centaur/workspace/glob"
 )
 
 const bedrockToken = "AWS_BEARER_TOKEN_BEDROCK"
@@ -37,7 +39,7 @@ func (b *builder) bedrock(regions ...string) {
 func (b *builder) vertex(regions ...string) {
 	regions = append(regions, "us-central1", "us-east5")
 	for name, value := range b.env {
-		if matchesAny([]string{"CLOUD_ML_REGION", "VERTEX_REGION_*", "GOOGLE_CLOUD_LOCATION", "*VERTEX_LOCATION"}, name) {
+		if glob.AnyName([]string{"CLOUD_ML_REGION", "VERTEX_REGION_*", "GOOGLE_CLOUD_LOCATION", "*VERTEX_LOCATION"}, name) {
 			regions = append(regions, value)
 		}
 	}

@@ -7,11 +7,12 @@ package provider
 import (
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+
+	"centaur/workspace/glob"
 )
 
 // A Request describes the call for which a provider is sought.
@@ -88,7 +89,7 @@ var services = map[string]service{
 // Command returns the hosts of the providers whose keys are set and match one of the patterns of pass_env.
 func Command(passed []string) Access {
 	gets := func(keys string) bool {
-		return slices.ContainsFunc(strings.Fields(keys), func(name string) bool { return os.Getenv(name) != "" && matchesAny(passed, name) })
+		return slices.ContainsFunc(strings.Fields(keys), func(name string) bool { return os.Getenv(name) != "" && glob.AnyName(passed, name) })
 	}
 	b := newBuilder()
 	for _, s := range services {
@@ -211,11 +212,4 @@ func (b *builder) keychain() {
 // isOn reports whether a variable switches something on.
 func (b *builder) isOn(name string) bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(b.env[name])))
-}
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched
-	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"centaur/workspace/glob"
 	"centaur/workspace/secret"
 	"centaur/workspace/textfile"
 )
@@ -34,7 +35,7 @@ func (a Access) opens(what string) bool {
 	if name, isFile := strings.CutPrefix(what, "~/"); isFile {
 		return slices.Contains(slices.Concat(a.Read, a.Write), inHome(name))
 	}
-	return matchesAny(a.Variables, what) || slices.Contains(a.Hosts, what) || slices.Contains(a.Env, what)
+	return glob.AnyName(a.Variables, what) || slices.Contains(a.Hosts, what) || slices.Contains(a.Env, what)
 }
 
 func TestAccess(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"centaur/workspace/glob"
 	"centaur/workspace/secret"
 	"centaur/workspace/textfile"
 )
@@ -65,7 +66,7 @@ func (b *builder) setDefaults(variables map[string]string) {
 // learnKeys has the opened keys masked, also those that come from a settings file.
 func (b *builder) learnKeys() {
 	for name, value := range b.env {
-		if matchesAny(b.access.Variables, name) {
+		if glob.AnyName(b.access.Variables, name) {
 			secret.Learn(secret.In(name, value)...)
 		}
 	}
@@ -74,7 +75,7 @@ func (b *builder) learnKeys() {
 // forwardHomeEnv hands over the opened variables that come from ~/.env, which holds other secrets too and so stays hidden.
 func (b *builder) forwardHomeEnv() {
 	for name, value := range readDotEnv(inHome(".env")) {
-		if os.Getenv(name) == "" && b.env[name] == value && matchesAny(b.access.Variables, name) {
+		if os.Getenv(name) == "" && b.env[name] == value && glob.AnyName(b.access.Variables, name) {
 			b.access.Env = append(b.access.Env, name+"="+value)
 		}
 	}
