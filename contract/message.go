@@ -51,11 +51,8 @@ func (c Contract) Rules() string {
 }
 
 func jsonLine(value any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // strings and numbers always encode
-	return strings.TrimSpace(b.String())
+	line, _ := text.JSON(value) // strings and numbers always encode
+	return line
 }
 
 // ParseContract returns the task that the claim's own contract describes.

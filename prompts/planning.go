@@ -1,11 +1,12 @@
 package prompts
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"centaur/workspace/text"
 )
 
 // choiceBlocks tell a role that plans what an item's chain, role and agent may be.
@@ -89,13 +90,11 @@ func planningBlocks(in Input) []block {
 
 // lostText returns a result's fields as its author would write them, or "" if it has none.
 func lostText(lost Answer) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(lost); err != nil || b.String() == "{}\n" {
+	line, err := text.JSON(lost)
+	if err != nil || line == "{}" {
 		return ""
 	}
-	return b.String()
+	return line + "\n"
 }
 
 // NoChangeAsk is added to the first step's instruction where a request has been given a chain that changes no code.

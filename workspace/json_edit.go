@@ -19,17 +19,15 @@ func EditJSON(src string, value any, path ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	encoded, err := text.JSON(value)
+	if err != nil {
 		return "", err
 	}
 	object, ok := root.Value.(*hujson.Object)
 	if !ok || len(path) == 0 {
 		return "", errors.New("the file must hold keys with values")
 	}
-	e := jsonEdit{value: bytes.TrimSpace(encoded.Bytes()), lineEnd: text.LineEnd(src), step: "  "}
+	e := jsonEdit{value: json.RawMessage(encoded), lineEnd: text.LineEnd(src), step: "  "}
 	if margin, ok := marginOf(object); ok && margin != "" {
 		e.step = margin
 	}

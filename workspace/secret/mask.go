@@ -2,10 +2,11 @@ package secret
 
 import (
 	"bytes"
-	"encoding/json"
 	"io"
 	"slices"
 	"strings"
+
+	"centaur/workspace/text"
 )
 
 const (
@@ -30,11 +31,8 @@ func (s Set) with(values []string) Set {
 		if len(value) < shortest || slices.Contains(placeholders, strings.ToLower(value)) || strings.HasPrefix(value, "${") || strings.Contains(Masked, value) {
 			continue
 		}
-		var quoted bytes.Buffer
-		encoder := json.NewEncoder(&quoted)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(value) // a string always encodes
-		for _, form := range [][]byte{[]byte(value), quoted.Bytes()[1 : quoted.Len()-2]} {
+		quoted, _ := text.JSON(value) // a string always encodes
+		for _, form := range [][]byte{[]byte(value), []byte(quoted[1 : len(quoted)-1])} {
 			at, found := slices.BinarySearchFunc(s, form, longestFirst)
 			if !found {
 				s = slices.Insert(slices.Clip(s), at, form)

@@ -24,14 +24,14 @@ type listing[T any] struct {
 
 func list[T any](items []T) (string, error) {
 	shown := min(len(items), maxListed)
-	return asJSON(listing[T]{append([]T{}, items[:shown]...), len(items) - shown})
+	return text.JSON(listing[T]{append([]T{}, items[:shown]...), len(items) - shown})
 }
 
 // answer is list for the graph, which also says why there may be more.
 func answer[T any](a index.Answer[T]) (string, error) {
 	more := max(0, len(a.Results)-maxListed)
 	a.Results = a.Results[:len(a.Results)-more]
-	return asJSON(struct {
+	return text.JSON(struct {
 		index.Answer[T]
 		More int `json:"more,omitempty"`
 	}{a, more})
@@ -84,7 +84,7 @@ func (s *server) graph(ctx context.Context, in graphInput) (string, error) {
 	}
 	around := view.Context(node)
 	more := cut(&around.Symbols) + cut(&around.In) + cut(&around.Out) + cut(&around.Tests)
-	return asJSON(struct {
+	return text.JSON(struct {
 		index.Context
 		More int `json:"more,omitempty"`
 	}{around, more})

@@ -6,8 +6,6 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
-	"strings"
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -80,15 +78,6 @@ func add[In any](to *sdk.Server, name string, hints sdk.ToolAnnotations, answer 
 		}
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: said}}, IsError: err != nil}, nil, nil
 	})
-}
-
-// asJSON returns what --json would print, without the indentation that a model would pay for.
-func asJSON[T any](value T) (string, error) {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return strings.TrimSpace(b.String()), err
 }
 
 // view returns the graph and the search of the files as they are now.

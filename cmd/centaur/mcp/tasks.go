@@ -38,7 +38,7 @@ func (s *server) currentStatus() (string, error) {
 	now.Tasks = now.Front(maxListed / 2) // the counts still cover all
 	cut(&now.Questions)
 	cut(&now.Assumptions)
-	return asJSON(now)
+	return text.JSON(now)
 }
 
 type showInput struct {
@@ -55,7 +55,7 @@ func (s *server) show(_ context.Context, in showInput) (string, error) {
 		history = append(history, string(event.Kind)+": "+text.Line(event.Text, 300))
 	}
 	story.Diff = text.Clip(story.Diff, maxDiff)
-	return asJSON(struct {
+	return text.JSON(struct {
 		status.Story
 		Events []string `json:"events"`
 	}{story, history[max(0, len(history)-maxListed):]})
@@ -69,7 +69,7 @@ func (s *server) lint(context.Context, struct{}) (string, error) {
 	}
 	summary := report.Summary()
 	cut(&summary.Problems)
-	return asJSON(summary)
+	return text.JSON(summary)
 }
 
 type verifyInput struct {
@@ -115,7 +115,7 @@ func (s *server) addIssue(_ context.Context, in issueInput) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return asJSON(found)
+	return text.JSON(found)
 }
 
 type tellInput struct {
