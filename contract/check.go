@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"centaur/workspace"
 	"centaur/workspace/proc"
 	"centaur/workspace/sandbox"
 	"centaur/workspace/shell"
+	"centaur/workspace/text"
 )
 
 // A Stage says why a check was run.
@@ -138,10 +138,4 @@ func RunCheck(ctx context.Context, dir string, check workspace.Check, base proc.
 }
 
 // some lists the first few names.
-func some(names []string) string {
-	const most = 10
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func some(names []string) string { return text.List(names, 10) }

@@ -51,7 +51,7 @@ func SetFields(file, src string, pairs ...string) (string, error) {
 		if err := p.problems.Err(); err != nil {
 			return "", err
 		}
-		src = p.withField(src, rest[0], strings.Join(strings.Fields(text.Plain(rest[1])), " "))
+		src = p.withField(src, rest[0], text.OneLine(rest[1]))
 	}
 	if p := NewPage(file, src); p.problems != nil || p.Front[pairs[0]] != pairs[1] {
 		return "", fmt.Errorf("cannot set %s in %s; write its frontmatter with one key on a line", pairs[0], file)

@@ -8,6 +8,7 @@ import (
 
 	"centaur/workspace/checksum"
 	"centaur/workspace/diagnostic"
+	"centaur/workspace/text"
 )
 
 // An Op is a kind of change.
@@ -168,7 +169,7 @@ func depth(item *Item) int {
 }
 
 func (item *Item) titleEdit(title string) splice {
-	if title = oneLine(title); item.labelled {
+	if title = text.OneLine(title); item.labelled {
 		title = item.ID + ": " + title
 	}
 	return splice{span{item.box.end, item.title.end}, " " + inertTitle(title)}

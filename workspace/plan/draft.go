@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -53,7 +52,7 @@ func (a *adder) add(d Draft, parent, follows *Item) splice {
 	case parent != nil:
 		return insertion(parent.end, d.render(parent.fieldPrefix()))
 	}
-	d.Section = oneLine(d.Section)
+	d.Section = text.OneLine(d.Section)
 	edit := a.addAtTop(d, follows)
 	if follows != nil && edit.start < a.tail && a.tail <= follows.section.end { // Drafts keep their order.
 		edit = a.underHeading(a.tail, d)
@@ -119,12 +118,10 @@ func (a *adder) underHeading(at int, d Draft) splice {
 	return insertion(at, lead+d.render("- "))
 }
 
-func oneLine(s string) string { return text.Line(s, math.MaxInt) }
-
 // render returns the draft's lines. prefix is its indentation and bullet.
 func (d Draft) render(prefix string) string {
 	margin := marginUnder(prefix)
-	title, fields := oneLine(d.Title), d.Fields
+	title, fields := text.OneLine(d.Title), d.Fields
 	if looksLikeID(d.ID) {
 		title = strings.TrimSpace(d.ID + ": " + title)
 	} else if d.ID != "" {

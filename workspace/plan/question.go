@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"centaur/workspace/text"
 )
 
 // A Question is a choice that the supervisor has put to a person before planning. It stands beneath its item,
@@ -143,7 +145,7 @@ func (p *Plan) Ask(questions []Question) string {
 		begun[q.Item] = true
 		inner := marginUnder(prefix) + trimLeft(prefix)
 		edits = append(edits, insertion(at, fmt.Sprintf("%s%s%s: %s\n%s%s: %s\n%s%s:\n",
-			lead, prefix, questionKey, oneLine(q.Text), inner, recommendedKey, oneLine(q.Recommended), inner, answerKey)))
+			lead, prefix, questionKey, text.OneLine(q.Text), inner, recommendedKey, text.OneLine(q.Recommended), inner, answerKey)))
 	}
 	return p.spliced(edits)
 }
@@ -174,5 +176,5 @@ func (p *Plan) Assume(questions []*Question) string {
 }
 
 func (q *Question) answerEdit(key, answer string) splice {
-	return splice{q.answerLine, q.prefix + key + ": " + oneLine(answer) + "\n"}
+	return splice{q.answerLine, q.prefix + key + ": " + text.OneLine(answer) + "\n"}
 }

@@ -295,7 +295,7 @@ func (l Lookalike) field() string {
 
 // inertTitle returns a title that stays text, whatever it says.
 func inertTitle(title string) string {
-	title = oneLine(title)
+	title = text.OneLine(title)
 	if strings.ContainsAny(title, "`:：") && slices.ContainsFunc(Parse("- [ ] "+title).Problems, func(p diagnostic.Problem) bool { return p.Rule == UnrunRule || p.Rule == "field" }) {
 		return title + " " + notACheck
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"centaur/workspace/text"
 )
 
 // beneath returns a plan of one item with these lines beneath it. G stands for a command.
@@ -91,7 +93,7 @@ func TestEveryLineOfACheckIsRead(t *testing.T) {
 func TestForeignTextIsNoCheck(t *testing.T) {
 	for _, foreign := range []string{"Verify: `go test`", "Parse days (check: `go vet`)", "a, files: b", "`mytool`", "```sh\nmytool\n```", "$ make"} {
 		draft := Draft{ID: "T1", Title: foreign, Section: "Imported", Intro: foreign, Context: foreign, Fields: []Field{{Key: "check", Value: "x"}}}
-		if p := Parse(Parse("").Append(draft)); p.Problems != nil || p.Items[0].Title != oneLine(foreign) {
+		if p := Parse(Parse("").Append(draft)); p.Problems != nil || p.Items[0].Title != text.OneLine(foreign) {
 			t.Errorf("%s\n%v", p.src, p.Problems)
 		}
 	}

@@ -120,7 +120,7 @@ var ErrRefused = errors.New("cannot add the term")
 
 // Add appends a term to the glossary, unless one of its names is taken.
 func Add(w workspace.Workspace, t Term) (added knowledge.Entry, err error) {
-	t.Name = strings.Join(strings.Fields(text.Plain(t.Name)), " ")
+	t.Name = text.OneLine(t.Name)
 	if knowledge.Slug(t.Name) == "" || strings.TrimSpace(t.Definition) == "" {
 		return added, fmt.Errorf("%w %q: it needs a name and a definition", ErrRefused, t.Name)
 	}

@@ -107,7 +107,7 @@ func (a *appender) chooseSections() {
 		if _, chosen := a.sections[t.section]; chosen {
 			continue
 		}
-		wanted := cmp.Or(trim(oneLine(t.section.title)), "Imported")
+		wanted := cmp.Or(trim(text.OneLine(t.section.title)), "Imported")
 		title := wanted
 		for used[title] {
 			repeats[wanted]++

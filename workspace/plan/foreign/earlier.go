@@ -8,6 +8,7 @@ import (
 
 	"centaur/workspace/checksum"
 	"centaur/workspace/plan"
+	"centaur/workspace/text"
 )
 
 var (
@@ -21,7 +22,7 @@ var (
 func (s *source) pointer(t *task) string {
 	pointer := plan.Code(fmt.Sprintf("%s:%d", s.file, t.line))
 	if s.list != "" {
-		pointer += ", list " + plan.Code(oneLine(s.list))
+		pointer += ", list " + plan.Code(text.OneLine(s.list))
 	}
 	for _, remark := range t.remarks {
 		pointer += ", " + remark
@@ -67,14 +68,14 @@ func (s *source) importedIn(p *plan.Plan, exists func(file string) bool) map[*ta
 	tasks := s.all()
 	isSection := map[string]bool{}
 	for _, t := range s.tasks {
-		isSection[oneLine(t.section.title)] = true
+		isSection[text.OneLine(t.section.title)] = true
 	}
 	origins, items := candidates(p)
 	var pool []candidate
 	for _, from := range origins {
 		group := items[from]
 		switch {
-		case from.list != oneLine(s.list) && from != origin{}:
+		case from.list != text.OneLine(s.list) && from != origin{}:
 		case from.file == s.file:
 			pool = append(pool, group...)
 		case from.file == "": // Titles alone are no proof here, if the tasks have ids.

@@ -71,11 +71,8 @@ func (s *source) notef(format string, args ...any) {
 
 // noteEach adds one note for all the things that something is true of.
 func (s *source) noteEach(what string, names []string) {
-	const shown = 8
-	if len(names) > shown {
-		s.notef("%s %s and %d more", what, strings.Join(names[:shown], ", "), len(names)-shown)
-	} else if len(names) > 0 {
-		s.notef("%s %s", what, strings.Join(names, ", "))
+	if len(names) > 0 {
+		s.notef("%s %s", what, text.List(names, 8))
 	}
 }
 
@@ -184,7 +181,7 @@ func (s *source) readGoal(src string, steps []string) {
 // tidyTitles makes every id valid, and every title one line that a plan reads as it is meant.
 func (s *source) tidyTitles() {
 	for _, t := range s.all() {
-		if title := text.Line(t.title, maxTitle); title != oneLine(t.title) || strings.Contains(t.title, "\n") {
+		if title := text.Line(t.title, maxTitle); title != text.OneLine(t.title) || strings.Contains(t.title, "\n") {
 			t.context = paragraphs(t.title, t.context)
 		}
 		if t.title = text.Line(t.title, maxTitle); t.id != "" && !plan.ValidID(t.id) {
@@ -261,5 +258,3 @@ func slug(s string) string {
 	runes := []rune(strings.Join(words, "-"))
 	return strings.TrimRight(string(runes[:min(len(runes), 24)]), "-")
 }
-
-func oneLine(s string) string { return text.Line(s, textfile.MaxFile) }
