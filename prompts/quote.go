@@ -6,19 +6,13 @@ import (
 	"strings"
 	"unicode"
 
+	"centaur/workspace/markdown"
 	"centaur/workspace/text"
 )
 
 // fence quotes s in a code block that nothing in s can close.
 func fence(s string) string {
-	longest, run := 0, 0
-	for i := range len(s) {
-		if run++; s[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	ticks := strings.Repeat("`", max(3, longest+1))
+	ticks := markdown.Fence(s)
 	return ticks + "\n" + strings.Trim(s, "\n") + "\n" + ticks
 }
 

@@ -30,9 +30,21 @@ func Literal(line string) string {
 
 // Fenced returns any text as a block of code.
 func Fenced(s string) string {
-	fence := "```"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
+	fence := Fence(s)
 	return fence + "text\n" + strings.TrimSpace(s) + "\n" + fence
+}
+
+// Fence returns the shortest fence of backticks that nothing in s can close.
+func Fence(s string) string { return Backticks(s, 3) }
+
+// Backticks returns a run of least backticks, or more if s has one that long.
+func Backticks(s string, least int) string {
+	run := 0
+	for i := range len(s) {
+		if run++; s[i] != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"centaur/workspace/markdown"
 	"centaur/workspace/text"
 )
 
@@ -150,10 +151,7 @@ func renderFields(fields []Field, prefix string) string {
 		f.Value = strings.TrimSpace(text.LF(f.Value))
 		switch {
 		case strings.Contains(f.Value, "\n"):
-			fence := "```"
-			for strings.Contains(f.Text(), fence) {
-				fence += "`"
-			}
+			fence := markdown.Fence(f.Text())
 			b.WriteString(prefix + f.Key + ":\n" + indent(fence+"\n"+f.Text()+"\n"+fence, marginUnder(prefix)))
 		case f.Value != "":
 			b.WriteString(prefix + f.Key + ": " + f.Value + "\n")

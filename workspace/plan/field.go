@@ -8,6 +8,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"centaur/workspace/markdown"
 	"centaur/workspace/text"
 )
 
@@ -97,10 +98,7 @@ func (f Field) List() []string {
 
 // Code returns s as a code span: the value of a field whose Text is s.
 func Code(s string) string {
-	ticks := "`"
-	for strings.Contains(s, ticks) {
-		ticks += "`"
-	}
+	ticks := markdown.Backticks(s, 1)
 	if len(ticks) > 1 {
 		return ticks + " " + s + " " + ticks
 	}
