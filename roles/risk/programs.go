@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"centaur/workspace/shell"
 )
 
 // operations are the programs whose effects outlast a check. One with verbs counts only if an
@@ -35,7 +37,7 @@ var operations = []struct {
 func (s *script) program(name string, args []string) {
 	switch name {
 	case "rm", "rmdir", "shred", "unlink":
-		s.remove(operands(args), hasFlag(args, 'r') || hasFlag(args, 'R') || slices.Contains(args, "--recursive"))
+		s.remove(operands(args), shell.HasFlag(args, "r") || shell.HasFlag(args, "R") || slices.Contains(args, "--recursive"))
 	case "find":
 		if slices.Contains(args, "-delete") || slices.Contains(args, "rm") {
 			s.remove(args[:1], true)

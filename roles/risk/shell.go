@@ -79,7 +79,7 @@ func (s *script) read(command string) {
 // call looks at one simple command, and into the text that it hands to a shell.
 func (s *script) call(words []string, node syntax.Node) {
 	name, args := s.unwrap(words)
-	inline := slices.IndexFunc(args, func(arg string) bool { return hasFlag([]string{arg}, 'c') })
+	inline := slices.IndexFunc(args, func(arg string) bool { return shell.HasFlag([]string{arg}, "c") })
 	switch {
 	case name == "cd":
 		s.dir = s.resolve(append(operands(args), "~")[0])
@@ -124,7 +124,7 @@ func (s *script) unwrap(words []string) (name string, args []string) {
 		name, words = path.Base(words[0]), words[1:]
 		if oneOf(name, "sudo doas") {
 			s.add(changesOut, "runs as another user")
-		} else if !oneOf(name, "env time nice nohup timeout xargs command exec setsid stdbuf npx busybox") || name == "command" && hasFlag(words, 'v') {
+		} else if !oneOf(name, "env time nice nohup timeout xargs command exec setsid stdbuf npx busybox") || name == "command" && shell.HasFlag(words, "v") {
 			return name, words
 		}
 		for len(words) > 0 && (strings.IndexAny(words[0], "-0123456789") == 0 || strings.Contains(words[0], "=")) {
@@ -187,11 +187,4 @@ func oneOf(word, options string) bool { return slices.Contains(strings.Fields(op
 // operands returns the arguments that are not flags.
 func operands(args []string) []string {
 	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
-}
-
-// hasFlag reports whether a one-letter flag is given, alone or in a cluster such as -rf.
-func hasFlag(args []string, letter rune) bool {
-	return slices.ContainsFunc(args, func(arg string) bool {
-		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.ContainsRune(arg, letter)
-	})
 }

@@ -91,7 +91,7 @@ func (r *rewriter) spareDescriptors() []string {
 func expectsError(s, next *syntax.Stmt) bool {
 	args := words(next)
 	pattern := strings.ToLower(strings.Join(args, " "))
-	if !redirectsErrors(s) || program(next) != "grep" || hasFlag(args, "v") || hasFlag(args, "e") || strings.Contains(pattern, "|") {
+	if !redirectsErrors(s) || program(next) != "grep" || HasFlag(args, "v") || HasFlag(args, "e") || strings.Contains(pattern, "|") {
 		return false
 	}
 	parts := strings.FieldsFunc(pattern, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

@@ -62,8 +62,8 @@ func program(s *syntax.Stmt) string {
 	return ""
 }
 
-// hasFlag reports whether args hold a short flag, alone or in a group such as -qx.
-func hasFlag(args []string, letter string) bool {
+// HasFlag reports whether args hold a short flag, alone or in a group such as -qx.
+func HasFlag(args []string, letter string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
 		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, letter)
 	})
@@ -146,7 +146,7 @@ func isSearch(s *syntax.Stmt) bool {
 	if len(args) > 1 && among(args[0], "git xargs") {
 		args = args[max(0, slices.Index(args, "grep")):]
 	}
-	return len(args) > 0 && (among(path.Base(args[0]), "grep egrep fgrep zgrep rg ag pgrep which") || args[0] == "command" && hasFlag(args, "v")) && !hasFlag(args, "q")
+	return len(args) > 0 && (among(path.Base(args[0]), "grep egrep fgrep zgrep rg ag pgrep which") || args[0] == "command" && HasFlag(args, "v")) && !HasFlag(args, "q")
 }
 
 // isEndless reports whether a statement writes until its reader goes away.
@@ -155,7 +155,7 @@ func isEndless(s *syntax.Stmt) bool {
 		return len(loop.Cond) > 0 && among(program(loop.Cond[0]), "true : sleep")
 	}
 	args := words(s)
-	follows := hasFlag(args, "f") || hasFlag(args, "F") || slices.Contains(args, "--follow")
+	follows := HasFlag(args, "f") || HasFlag(args, "F") || slices.Contains(args, "--follow")
 	return program(s) == "yes" || follows && (among(program(s), "tail journalctl") || slices.Contains(args, "logs")) ||
 		slices.ContainsFunc(grouped(s), isEndless) ||
 		contains(s, func(lit *syntax.Lit) bool { return among(lit.Value, "/dev/zero /dev/random /dev/urandom") })
@@ -221,7 +221,7 @@ func inlineScript(s *syntax.Stmt) *syntax.Word {
 		if isOption {
 			continue
 		}
-		if hasFlag(args[at:i], "c") {
+		if HasFlag(args[at:i], "c") {
 			return s.Cmd.(*syntax.CallExpr).Args[i]
 		}
 		break
