@@ -123,11 +123,8 @@ func (s *inPlaceStep) addToHistory(tree, message string) error {
 	if lastTree, _ := repo.TreeOf(ref); lastTree == tree { // after an error it is added twice
 		return nil
 	}
-	commit, err := repo.InternalCommit(tree, last, message)
-	if err != nil {
-		return err
-	}
-	return repo.SetRef(ref, commit)
+	_, err = repo.Keep(ref, tree, last, message)
+	return err
 }
 
 // setUp is Local.setUp in the workspace itself. What setup has added is recorded even if it fails, since nothing may remove it here.

@@ -317,11 +317,8 @@ func KeepAttempt(repo *git.Repo, at Place, tree string) error {
 	if tree == at.Tree {
 		return nil
 	}
-	commit, err := repo.InternalCommit(tree, at.Head, "Attempt "+at.Evidence)
-	if err != nil {
-		return err
-	}
-	return repo.SetRef(AttemptRef(at.Task, at.Evidence), commit)
+	_, err := repo.Keep(AttemptRef(at.Task, at.Evidence), tree, at.Head, "Attempt "+at.Evidence)
+	return err
 }
 
 func (m *Local) check(ctx context.Context, c Check) (contract.Result, error) {

@@ -47,11 +47,9 @@ func (m *Local) fill(s *treeSlot, at Place) error {
 	}
 	s.readyFor = filling{}
 	// A ref protects the slot's objects from git's garbage collection.
-	commit, err := m.repo.InternalCommit(at.Tree, at.Head, "The files of a private tree")
+	ref := "refs/centaur/trees/" + filepath.Base(m.home) + "/" + filepath.Base(s.home)
+	commit, err := m.repo.Keep(ref, at.Tree, at.Head, "The files of a private tree")
 	if err != nil {
-		return err
-	}
-	if err := m.repo.SetRef("refs/centaur/trees/"+filepath.Base(m.home)+"/"+filepath.Base(s.home), commit); err != nil {
 		return err
 	}
 	if err := s.checkout.Fill(at.Tree); err != nil {

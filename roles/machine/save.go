@@ -29,11 +29,7 @@ func StrayRef(at Place, index int) string {
 // KeepStrays puts each stray of a call under its StrayRef.
 func KeepStrays(repo *git.Repo, at Place, strays []Stray) error {
 	for i, stray := range strays {
-		commit, err := repo.InternalCommit(stray.Tree, at.Head, "Work of "+at.Evidence+" that could not land")
-		if err != nil {
-			return err
-		}
-		if err := repo.SetRef(StrayRef(at, i), commit); err != nil {
+		if _, err := repo.Keep(StrayRef(at, i), stray.Tree, at.Head, "Work of "+at.Evidence+" that could not land"); err != nil {
 			return err
 		}
 	}

@@ -50,11 +50,7 @@ func (r *Runner) takeDiff(s *snapshot.Snapshot, t snapshot.Task, turn cycle.Turn
 
 // keepAttempt puts a tree under a ref, as a commit on the task's base.
 func (r *Runner) keepAttempt(t journal.Task, tree, evidence string) (string, error) {
-	commit, err := r.Store.Repo.InternalCommit(tree, t.Base, "Attempt "+evidence)
-	if err != nil {
-		return "", err
-	}
-	return commit, r.Store.Repo.SetRef(machine.AttemptRef(t.ID, evidence), commit)
+	return r.Store.Repo.Keep(machine.AttemptRef(t.ID, evidence), tree, t.Base, "Attempt "+evidence)
 }
 
 // describe says what a tree changes of a task's base.

@@ -83,6 +83,14 @@ func (r *Repo) InternalCommit(tree, parent, message string, merged ...string) (s
 	return r.write(&r.commits, "commit", fmt.Appendf(nil, "tree %s\n%sauthor %s\ncommitter %s\n\n%s\n", tree, parents, who, who, message))
 }
 
+// Keep stores a tree as an InternalCommit, and points a ref at that so that git gc leaves it.
+func (r *Repo) Keep(ref, tree, parent, message string) (commit string, err error) {
+	if commit, err = r.InternalCommit(tree, parent, message); err != nil {
+		return "", err
+	}
+	return commit, r.SetRef(ref, commit)
+}
+
 // parentsOf returns a commit's parents, without those that are "".
 func parentsOf(first string, merged []string) []string {
 	return slices.DeleteFunc(append([]string{first}, merged...), func(id string) bool { return id == "" })
