@@ -14,7 +14,7 @@ func (r *Repo) ObjectsWritten() int { return int(r.written.Load()) }
 // Git's plumbing never does that by itself. Unlike `git gc` it removes no object and rewrites no pack, so it
 // is quick, and safe beside any other git process. It does nothing if the person has turned automatic maintenance off.
 func (r *Repo) Pack(keepLoose []string) error {
-	if r.setting("gc.auto", "int") == "0" || r.setting("maintenance.auto", "bool") == "false" {
+	if r.Setting("gc.auto", "--type=int") == "0" || r.Setting("maintenance.auto", "--type=bool") == "false" {
 		return nil
 	}
 	objects := filepath.Join(r.CommonDir, "objects")
@@ -38,15 +38,9 @@ func (r *Repo) Pack(keepLoose []string) error {
 	if _, err := r.Feed(ids.String(), "pack-objects", "--quiet", "--non-empty", "--delta-base-offset", filepath.Join(objects, "pack", "pack")); err != nil {
 		return err
 	}
-	if _, err := r.Run("prune-packed", "--quiet"); err != nil || r.setting("gc.packRefs", "bool-or-str") == "false" {
+	if _, err := r.Run("prune-packed", "--quiet"); err != nil || r.Setting("gc.packRefs", "--type=bool-or-str") == "false" {
 		return err
 	}
 	_, err = r.Run("pack-refs", "--all")
 	return err
-}
-
-// setting returns the value of a key of git's config in the canonical form of a type, or "".
-func (r *Repo) setting(key, kind string) string {
-	value, _ := r.Run("config", "--type="+kind, "--get", key)
-	return value
 }

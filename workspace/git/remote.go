@@ -18,12 +18,6 @@ import (
 // transferTimeout ends a fetch or a push that hangs.
 const transferTimeout = 30 * time.Minute
 
-// Setting returns a value of git's settings, or "".
-func (r *Repo) Setting(key string) string {
-	value, _ := r.Run("config", "--get", key) // it fails for a key that is not set
-	return value
-}
-
 // Remotes returns the names of the remotes.
 func (r *Repo) Remotes() ([]string, error) {
 	out, err := r.Run("remote")

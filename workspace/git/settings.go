@@ -73,6 +73,12 @@ func (r *Repo) settings() (*treeSettings, error) {
 	return read, nil
 }
 
+// Setting returns a value of git's settings, or "". options are those of git config.
+func (r *Repo) Setting(key string, options ...string) string {
+	value, _ := r.Run(slices.Concat([]string{"config"}, options, []string{"--get", key})...) // it fails for a key that is not set
+	return value
+}
+
 func attributesFile(all []setting) string {
 	home := os.Getenv("HOME")
 	file := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "attributes")
