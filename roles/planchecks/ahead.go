@@ -74,23 +74,11 @@ func onQueue(runner *checks.Runner, s *snapshot.Snapshot, queued []journal.Task)
 
 // tasksToBreak finds by bisection how many tasks of the queue have landed when a check first fails. It fails on the last of commits.
 func (c checker) tasksToBreak(ctx context.Context, f failure, commits []string) (int, error) {
-	low, high := 0, len(commits)-1
+	low := 0
 	for _, leaf := range f.failed.landed { // it cannot pass before its own work is there
 		low = max(low, slices.Index(c.queued, leaf.ID)+1)
 	}
-	for low < high {
-		middle := (low + high) / 2
-		report, err := c.repeat(ctx, f, commits[middle])
-		switch {
-		case err != nil:
-			return 0, err
-		case report.Passed():
-			low = middle + 1
-		default:
-			high = middle
-		}
-	}
-	return low, nil
+	return c.firstToFail(ctx, f, commits, low)
 }
 
 // lastHeld returns the id of the last of some tasks that is held, or "".

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"centaur/roles/checks"
 	"centaur/roles/cycle"
 	"centaur/roles/history"
 	"centaur/roles/snapshot"
@@ -41,24 +42,23 @@ func (c checker) trace(ctx context.Context, f failure) (cause, error) {
 		found.words = "fails on the branch, and also on the files as they were when the work landed"
 		return found, err
 	}
-	good, bad := 0, len(commits)-1
-	for bad-good > 1 {
-		middle := (good + bad) / 2
-		report, err := c.repeat(ctx, f, commits[middle])
-		if err != nil {
-			return found, err
-		}
-		if report.Passed() {
-			good = middle
-		} else {
-			bad = middle
-		}
-	}
-	if bad == 0 { // it has now passed on the very files on which it failed
+	if len(commits) == 1 { // it has now passed on the very files on which it failed
 		found.words = "is flaky: it failed twice, and then passed"
 		return found, nil
 	}
+	bad, err := c.firstToFail(ctx, f, commits, 1)
+	if err != nil {
+		return found, err
+	}
 	return c.blame(commits[bad], found.repair)
+}
+
+// firstToFail returns the index, from low on, of the first of some commits on which a check fails. It fails on the last.
+func (c checker) firstToFail(ctx context.Context, f failure, commits []string, low int) (int, error) {
+	return checks.Bisect(low, len(commits)-1, func(i int) (bool, error) {
+		report, err := c.repeat(ctx, f, commits[i])
+		return !report.Passed(), err
+	})
 }
 
 // blame names a commit by its task, which is then the one to reopen if it is an item of the plan.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"centaur/roles/checks"
 	"centaur/roles/cycle"
 	"centaur/roles/history"
 	"centaur/roles/planchecks"
@@ -150,7 +151,8 @@ func (l *Lander) firstToNeed(ctx context.Context, s *snapshot.Snapshot, work, la
 	for _, claim := range later {
 		points = append(points, claim.Commit.Parent(), claim.Commit.ID)
 	}
-	fails := func(commit string) (bool, error) {
+	first, err := checks.Bisect(0, len(points), func(i int) (bool, error) {
+		commit := points[i]
 		tree := commit
 		for _, claim := range work {
 			landed, err := repo.Contains(commit, claim.Commit.ID)
@@ -167,24 +169,11 @@ func (l *Lander) firstToNeed(ctx context.Context, s *snapshot.Snapshot, work, la
 		}
 		report, err := l.Checks.Project(ctx, s.Config, commit, tree, false)
 		return !report.Passed(), err
+	})
+	if err != nil || first%2 == 0 {
+		return nil, err
 	}
-	low, high := 0, len(points)
-	for low < high {
-		middle := (low + high) / 2
-		failed, err := fails(points[middle])
-		switch {
-		case err != nil:
-			return nil, err
-		case failed:
-			high = middle
-		default:
-			low = middle + 1
-		}
-	}
-	if low%2 == 0 {
-		return nil, nil
-	}
-	return []string{later[low/2].Trailers.Task}, nil
+	return []string{later[first/2].Trailers.Task}, nil
 }
 
 func breaks(id string, tasks []string, why string) error {
