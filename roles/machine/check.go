@@ -2,81 +2,124 @@ package machine
 
 import (
 	"context"
-	"slices"
+	"errors"
 
 	"centaur/contract"
+	"centaur/roles/hooks"
 	"centaur/workspace"
 	"centaur/workspace/proc"
 )
 
-// A checkSeries is the checks that have run in a slot, one after another, on one task's tree and base.
-// Each may use what those before it have built, as it would on a fresh clone.
-type checkSeries struct {
-	task, head, tree string
-	ran              []workspace.Check
-	failed           bool      // the last of them did not pass
-	before           inventory // what was there before the last, unless that was the first
-	running          bool      // a check began and was interrupted, so the slot's state is unknown
+// A Check runs a command in a place.
+type Check struct {
+	Place
+	Check workspace.Check `json:"check"`
+	Clean bool            `json:"clean,omitempty"` // it must find nothing that other checks have built
+
+	Rewrites bool        `json:"rewrites,omitempty"` // it is a formatter or a hook, whose edits are wanted
+	Hook     *hooks.Hook `json:"hook,omitempty"`
 }
 
-func (r *checkSeries) finish(check workspace.Check, passed bool) {
-	r.ran, r.failed, r.running = append(r.ran, check), !passed, false
+// NewCheck returns the request for a check at one stage of a verification.
+func NewCheck(at Place, stage contract.Stage, check workspace.Check) Check {
+	return Check{Place: at, Check: check, Clean: stage == contract.Rebuilding, Rewrites: stage.Rewrites()}
 }
 
-// toleratesFailure reports whether a check goes on from the failed one before it: a suite of the project
-// with a JUnit report may be red, and the project's later checks still get what it built.
-func (r *checkSeries) toleratesFailure(c Check) bool {
-	position := func(check workspace.Check) int {
-		return slices.IndexFunc(c.Config.Checks, func(listed workspace.Check) bool { return listed.Run == check.Run })
+// Check runs a check in a tree that no agent has touched. If setup fails there, so does the check.
+//
+// A check that fails after it was refused a host may never have run on the plan's base here, as in CI or
+// on a remote worker. It then runs there once and, if a host was learned from that, again on its own files.
+func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
+	refused := m.hosts.refused.Load()
+	result, err := m.check(ctx, c)
+	if err != nil || result.Passed() || m.hosts.refused.Load() == refused {
+		return result, err
 	}
-	last := r.ran[len(r.ran)-1]
-	return last.JUnit != "" && position(last) >= 0 && position(c.Check) > position(last)
+	base := m.planBase(c.Place)
+	if base == "" || m.hasCodeOf(c.Tree, base) {
+		return result, nil
+	}
+	onBase := c
+	if !isProjectCommand(c.Config, c.Check.Run) {
+		onBase.Check = workspace.Check{Run: "true"} // so that only setup runs
+	}
+	onBase.Head, onBase.Evidence = base, ""
+	onBase.Tree, err = m.repo.TreeOf(onBase.Head)
+	if err != nil { // a remote worker may lack the base
+		return result, nil
+	}
+	if _, tried := m.hosts.tried.LoadOrStore(onBase.Check.Run, nil); tried {
+		return result, nil
+	}
+	known := len(m.hosts.all())
+	if _, err := m.check(ctx, onBase); err != nil || len(m.hosts.all()) == known {
+		return result, err
+	}
+	return m.check(ctx, c)
 }
 
-// prepareCheck makes a slot hold what a fresh clone would after setup and the earlier checks of the series, and marks it busy.
-// failed is the setup command that did not pass, if there is one.
-func (m *Local) prepareCheck(ctx context.Context, s *treeSlot, c Check) (cmd proc.Cmd, failed *contract.Result, err error) {
-	if cmd, err = m.prepare(s, c.Place); err != nil {
-		return cmd, nil, err
+func (m *Local) check(ctx context.Context, c Check) (contract.Result, error) {
+	if c.Config.InPlace() {
+		return m.checkInWorkspace(ctx, c)
 	}
-	continues := !c.Clean && !s.series.running && s.series.task == c.Task && s.series.head == c.Head && s.series.tree == c.Tree && !m.needsSetup(s, c.Place)
-	s.series.running = true
-	if continues {
-		if continues, err = s.continueSeries(c); err != nil {
-			return cmd, nil, err
-		}
+	result, err := m.checkInTree(ctx, c)
+	if errors.Is(err, errSetUpAgain) {
+		return m.checkInTree(ctx, c)
 	}
-	if !continues {
-		s.series = checkSeries{task: c.Task, head: c.Head, tree: c.Tree, running: true}
-		if failed, err = m.clean(ctx, s, c.Place, cmd); err != nil {
-			return cmd, nil, err
-		}
-	}
-	return cmd, failed, s.markBusy(c.Place)
+	return result, err
 }
 
-// continueSeries removes what a failed check has left, and reports whether the next can run without a full cleaning.
-func (s *treeSlot) continueSeries(c Check) (bool, error) {
-	r := &s.series
-	undo := r.failed && !r.toleratesFailure(c)
-	if undo {
-		r.ran = r.ran[:len(r.ran)-1]
-	}
-	if len(r.ran) == 0 || slices.ContainsFunc(r.ran, func(earlier workspace.Check) bool { return earlier.Run == c.Check.Run }) {
-		return false, nil
-	}
-	now, err := s.takeInventory()
+func (m *Local) checkInTree(ctx context.Context, c Check) (contract.Result, error) {
+	turn, err := m.serviceSharing.enter(ctx, c.Config)
 	if err != nil {
-		return false, err
+		return contract.Result{}, err
 	}
-	if !undo {
-		r.before = now
-		return true, nil
+	defer turn.leave()
+	s, err := m.acquireSlot(checkSlot, c.Tree)
+	if err != nil {
+		return contract.Result{}, err
 	}
-	for name := range r.before {
-		if !now.unchanged(name, r.before) && r.before.cacheEntry(name) == "" {
-			return false, nil
-		}
+	defer m.releaseSlot(s)
+	if err := turn.avoidConflicts(ctx, s.services); err != nil {
+		return contract.Result{}, err
 	}
-	return true, now.prune(s.checkout.Dir, func(name string) bool { return now.unchanged(name, r.before) || now.cacheEntry(name) != "" })
+	s.renewServices(ctx, c)
+	cmd, failed, err := m.prepareCheck(ctx, s, c)
+	if err == nil && failed == nil {
+		failed, err = m.startServices(ctx, s, c.Place, cmd, turn)
+	}
+	if err != nil {
+		return contract.Result{}, err
+	}
+	result, err := m.runStaged(ctx, c, s.checkout, cmd, failed)
+	if err == nil {
+		result, err = s.services.failIfDead(ctx, result, cmd)
+	}
+	if err != nil || result.Setup != "" {
+		return result, err
+	}
+	if c.Rewrites { // the series stays unfinished, so the next check starts from a clean tree
+		result.Left, err = s.checkout.Snapshot()
+		return result, err
+	}
+	if result.Changed, err = s.checkout.Sweep(); err != nil {
+		return result, err
+	}
+	s.series.finish(c.Check, result.Passed())
+	for _, check := range s.series.ran {
+		result.Series = append(result.Series, check.Run)
+	}
+	return result, nil
+}
+
+// runCheck runs a check, unless a setup command has failed.
+func (m *Local) runCheck(ctx context.Context, c Check, cmd proc.Cmd, failed *contract.Result) (contract.Result, error) {
+	if failed != nil {
+		failed.Setup = failed.Run
+		failed.Check, failed.Evidence = c.Check, c.Evidence
+		return *failed, nil
+	}
+	result, err := contract.RunCheck(ctx, cmd.Dir, c.Check, m.forCheck(cmd, c.Place, c.Check.Run))
+	result.Evidence = c.Evidence
+	return result, err
 }

@@ -102,36 +102,3 @@ func isProjectCommand(config workspace.Config, command string) bool {
 		slices.ContainsFunc(config.Services, func(s workspace.Service) bool { return s.Run == command }) ||
 		slices.ContainsFunc(config.Checks, func(c workspace.Check) bool { return c.Run == command })
 }
-
-// Check runs a check in a tree that no agent has touched. If setup fails there, so does the check.
-//
-// A check that fails after it was refused a host may never have run on the plan's base here, as in CI or
-// on a remote worker. It then runs there once and, if a host was learned from that, again on its own files.
-func (m *Local) Check(ctx context.Context, c Check) (contract.Result, error) {
-	refused := m.hosts.refused.Load()
-	result, err := m.check(ctx, c)
-	if err != nil || result.Passed() || m.hosts.refused.Load() == refused {
-		return result, err
-	}
-	base := m.planBase(c.Place)
-	if base == "" || m.hasCodeOf(c.Tree, base) {
-		return result, nil
-	}
-	onBase := c
-	if !isProjectCommand(c.Config, c.Check.Run) {
-		onBase.Check = workspace.Check{Run: "true"} // so that only setup runs
-	}
-	onBase.Head, onBase.Evidence = base, ""
-	onBase.Tree, err = m.repo.TreeOf(onBase.Head)
-	if err != nil { // a remote worker may lack the base
-		return result, nil
-	}
-	if _, tried := m.hosts.tried.LoadOrStore(onBase.Check.Run, nil); tried {
-		return result, nil
-	}
-	known := len(m.hosts.all())
-	if _, err := m.check(ctx, onBase); err != nil || len(m.hosts.all()) == known {
-		return result, err
-	}
-	return m.check(ctx, c)
-}

@@ -11,6 +11,21 @@ import (
 	"centaur/workspace/glob"
 )
 
+// AttemptRefs is the prefix of the refs that keep attempts.
+const AttemptRefs = "refs/centaur/attempts/"
+
+// AttemptRef names the commit that keeps what a call wrote. Its parent is what the call started from.
+func AttemptRef(task, evidence string) string { return AttemptRefs + task + "/" + evidence }
+
+// KeepAttempt puts the files that a call left under its AttemptRef, unless they are those that the place had.
+func KeepAttempt(repo *git.Repo, at Place, tree string) error {
+	if tree == at.Tree {
+		return nil
+	}
+	_, err := repo.Keep(AttemptRef(at.Task, at.Evidence), tree, at.Head, "Attempt "+at.Evidence)
+	return err
+}
+
 // A Stray is work of a call that cannot be part of the task's diff.
 type Stray struct {
 	Why   string   `json:"why"`             // completes a sentence that starts with its paths
