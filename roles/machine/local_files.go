@@ -12,7 +12,6 @@ import (
 
 	"centaur/roles/agent"
 	"centaur/roles/machine/tools"
-	"centaur/roles/trees"
 	"centaur/workspace/git"
 	"centaur/workspace/secret"
 )
@@ -47,8 +46,7 @@ func localFilesAmong(dir string, untracked []string) (names []string) {
 
 // findLocalFiles lists those of the person's working tree.
 func (m *Local) findLocalFiles() ([]string, error) {
-	untracked, err := m.repo.Worktree().Untracked()
-	untracked = slices.DeleteFunc(untracked, func(name string) bool { return trees.IsControl(m.repo, strings.TrimSuffix(name, "/")) })
+	untracked, err := m.untrackedInWorkspace()
 	return localFilesAmong(m.repo.Root, untracked), err
 }
 

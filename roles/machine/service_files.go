@@ -37,9 +37,14 @@ func (m *Local) untrackedIn(s *treeSlot) (inventory, error) {
 	if s.checkout != nil {
 		return s.takeInventory()
 	}
-	tops, err := m.repo.Worktree().Untracked()
-	tops = slices.DeleteFunc(tops, func(name string) bool { return trees.IsControl(m.repo, strings.TrimSuffix(name, "/")) })
+	tops, err := m.untrackedInWorkspace()
 	return inventoryOf(m.repo.Root, tops), err
+}
+
+// untrackedInWorkspace returns the topmost untracked paths of the person's working tree, without the control files.
+func (m *Local) untrackedInWorkspace() ([]string, error) {
+	tops, err := m.repo.Worktree().Untracked()
+	return slices.DeleteFunc(tops, func(name string) bool { return trees.IsControl(m.repo, strings.TrimSuffix(name, "/")) }), err
 }
 
 // newSince returns the topmost paths that an earlier inventory lacks. Folders have a closing slash.

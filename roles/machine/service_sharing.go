@@ -28,7 +28,7 @@ type serviceSharing struct {
 
 const allTurns = math.MaxInt32
 
-// A serviceTurn is one step's leave to use services.
+// A serviceTurn is one step's permission to use services.
 type serviceTurn struct {
 	sharing *serviceSharing
 	held    int64
@@ -88,7 +88,7 @@ func (t *serviceTurn) waitToBeAlone(ctx context.Context, own *serviceGroup) erro
 }
 
 // watch returns what reports whether any tree has had services since.
-func (sh *serviceSharing) watch() (crowded func() bool) {
+func (sh *serviceSharing) watch() (overlapped func() bool) {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	starts, running := sh.starts, len(sh.groups) > 0
@@ -121,8 +121,8 @@ func (sh *serviceSharing) end(g *serviceGroup) {
 	sh.groups = slices.DeleteFunc(sh.groups, func(other *serviceGroup) bool { return other == g })
 }
 
-// isCrowded reports whether another tree has had services at any time since the start began.
-func (st serviceStart) isCrowded() bool {
+// overlapped reports whether another tree has had services at any time since the start began.
+func (st serviceStart) overlapped() bool {
 	st.sharing.mu.Lock()
 	defer st.sharing.mu.Unlock()
 	return st.others || st.sharing.starts > st.number
@@ -131,12 +131,12 @@ func (st serviceStart) isCrowded() bool {
 // confirm returns the failure of a service that only seemed ready, since another tree's answered in its place.
 // Until two trees' services have been seen side by side, it gives these twice the longest start, and a second, to fail.
 func (st serviceStart) confirm(ctx context.Context) error {
-	sh, crowded := st.sharing, st.isCrowded()
+	sh, overlapped := st.sharing, st.overlapped()
 	sh.mu.Lock()
 	sh.slowest = max(sh.slowest, time.Since(st.began))
 	until, coexists := st.began.Add(2*sh.slowest+time.Second), sh.coexists
 	sh.mu.Unlock()
-	if crowded && !coexists {
+	if overlapped && !coexists {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()

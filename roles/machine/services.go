@@ -92,8 +92,8 @@ func (m *Local) startServices(ctx context.Context, s *treeSlot, at Place, cmd pr
 	if err := turn.avoidConflicts(ctx, nil); err != nil {
 		return nil, err
 	}
-	failed, crowded, err := m.tryServices(ctx, s, at, cmd)
-	if err == nil && failed != nil && crowded {
+	failed, overlapped, err := m.tryServices(ctx, s, at, cmd)
+	if err == nil && failed != nil && overlapped {
 		if err := turn.waitToBeAlone(ctx, nil); err != nil {
 			return nil, err
 		}
@@ -120,11 +120,11 @@ var errSetUpAgain = errors.New("setup has run beside the services of another tre
 
 // setupMayHaveStrayed reports whether a slot's setup may have used another tree's services in the place of its own.
 func (m *Local) setupMayHaveStrayed(s *treeSlot, at Place) bool {
-	return len(at.Config.Setup) > 0 && s.setup.Crowded && m.serviceSharing.conflicts.Load()
+	return len(at.Config.Setup) > 0 && s.setup.Overlapped && m.serviceSharing.conflicts.Load()
 }
 
-// tryServices is one try of startServices. crowded says whether another tree had services meanwhile.
-func (m *Local) tryServices(ctx context.Context, s *treeSlot, at Place, cmd proc.Cmd) (failed *contract.Result, crowded bool, err error) {
+// tryServices is one try of startServices. overlapped says whether another tree had services meanwhile.
+func (m *Local) tryServices(ctx context.Context, s *treeSlot, at Place, cmd proc.Cmd) (failed *contract.Result, overlapped bool, err error) {
 	before, err := m.untrackedIn(s)
 	if err != nil {
 		return nil, false, err
@@ -136,10 +136,10 @@ func (m *Local) tryServices(ctx context.Context, s *treeSlot, at Place, cmd proc
 	s.services = g
 	start := m.serviceSharing.begin(g)
 	failed, err = m.launchServices(ctx, s, at, cmd, start)
-	if crowded = start.isCrowded(); err != nil || failed != nil {
-		return failed, crowded, errors.Join(err, m.stopServices(s, nil))
+	if overlapped = start.overlapped(); err != nil || failed != nil {
+		return failed, overlapped, errors.Join(err, m.stopServices(s, nil))
 	}
-	return nil, crowded, m.preserveServiceFiles(s, at)
+	return nil, overlapped, m.preserveServiceFiles(s, at)
 }
 
 func (m *Local) launchServices(ctx context.Context, s *treeSlot, at Place, cmd proc.Cmd, start serviceStart) (failed *contract.Result, err error) {

@@ -26,7 +26,7 @@ type setupRecord struct {
 	// They run each time that the services have started.
 	Deferred       []string `json:"deferred,omitempty"`
 	DeferredOutput string   `json:"deferred_output,omitempty"` // of that failure
-	Crowded        bool     `json:"crowded,omitempty"`         // another tree's services were running meanwhile
+	Overlapped     bool     `json:"overlapped,omitempty"`      // another tree's services were running meanwhile
 }
 
 // dropMissing forgets the preserved paths that are gone from a folder. If any is, setup has to run again.
@@ -122,9 +122,9 @@ func (m *Local) setUp(ctx context.Context, s *treeSlot, at Place, cmd proc.Cmd) 
 // If the project has services, a command that fails is deferred until they run.
 func (m *Local) runSetupWithoutServices(ctx context.Context, s *treeSlot, at Place, cmd proc.Cmd) (done setupRecord, failed *contract.Result, err error) {
 	done = setupRecord{Commands: at.Config.Setup, Tree: at.Tree, Job: m.jobs.held(s)}
-	crowded := m.serviceSharing.watch()
+	overlapped := m.serviceSharing.watch()
 	failed, err = m.runSetup(ctx, at, cmd, at.Config.Setup)
-	done.Crowded = len(at.Config.Services) > 0 && crowded()
+	done.Overlapped = len(at.Config.Services) > 0 && overlapped()
 	if err != nil || failed == nil || len(at.Config.Services) == 0 {
 		return done, failed, err
 	}
