@@ -6,8 +6,8 @@ import (
 	"centaur/workspace/text"
 )
 
-// DefaultBudget bounds a prompt, in bytes: some 30,000 tokens, which leaves any agent room to work.
-const DefaultBudget = 120_000
+// defaultBudget bounds a prompt, in bytes: some 30,000 tokens, which leaves any agent room to work.
+const defaultBudget = 120_000
 
 // codeBudget bounds the hints about code in a prompt, in bytes, since bulky generated context makes
 // agents worse. A supervisor, who has many items in hand, gets twice as much.

@@ -42,7 +42,7 @@ func (l *Library) Build(role Role, in Input) Prompt {
 		progressBlocks(in),
 		[]block{{title: "Your turn", why: "the step", lead: paragraphs(inert(in.Ask), say("closing"))}},
 	)
-	return assemble(blocks, cmp.Or(in.Budget, DefaultBudget))
+	return assemble(blocks, cmp.Or(in.Budget, defaultBudget))
 }
 
 const skillTitle = "A skill that may help"

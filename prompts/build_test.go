@@ -133,7 +133,7 @@ func TestAHugeDiffIsCutPerFile(t *testing.T) {
 				t.Errorf("%d files: no %.20q in the prompt", files, want)
 			}
 		}
-		if len(prompt.Text) > DefaultBudget || !part(prompt, "The diff").Cut || part(prompt, ": k").Cut || part(prompt, ": c") != (Part{Title: "Code that may matter: c", Cut: true}) {
+		if len(prompt.Text) > defaultBudget || !part(prompt, "The diff").Cut || part(prompt, ": k").Cut || part(prompt, ": c") != (Part{Title: "Code that may matter: c", Cut: true}) {
 			t.Errorf("%d files: %d bytes in %+v", files, len(prompt.Text), prompt.Parts)
 		}
 	}

@@ -13,12 +13,12 @@ import (
 	"centaur/workspace/schema"
 )
 
-// ChainSchema is the JSON Schema of a chain's frontmatter.
+// chainSchemaSource is the JSON Schema of a chain's frontmatter.
 //
 //go:embed chain.schema.json
-var ChainSchema string
+var chainSchemaSource string
 
-var chainSchema = schema.Schema{Source: ChainSchema}
+var chainSchema = schema.Schema{Source: chainSchemaSource}
 
 // A Chain is the steps that a task goes through. Verifying and landing are the engine's, and no step.
 type Chain struct {

@@ -35,7 +35,7 @@ type Input struct {
 	Knowledge    []Hint // already within its own budget, and never cut
 	Code, Skills []Hint // dropped whole where there is no room
 
-	Budget int // bytes; 0 means DefaultBudget
+	Budget int // bytes; 0 means defaultBudget
 }
 
 // A Hint is optional context. A list of them starts with the most relevant.

@@ -7,12 +7,12 @@ import (
 	"centaur/workspace/schema"
 )
 
-// RoleSchema is the JSON Schema of a role's frontmatter.
+// roleSchemaSource is the JSON Schema of a role's frontmatter.
 //
 //go:embed role.schema.json
-var RoleSchema string
+var roleSchemaSource string
 
-var roleSchema = schema.Schema{Source: RoleSchema}
+var roleSchema = schema.Schema{Source: roleSchemaSource}
 
 // Writes says which of a role's edits the engine keeps.
 type Writes string

@@ -24,7 +24,7 @@ func Turns(t journal.Task, r Rules) (turns []Turn) {
 	at := r.Current(t)
 	switch {
 	case t.Phase == journal.Replanning:
-		return []Turn{RescueTurn(t)}
+		return []Turn{rescueTurn(t)}
 	case t.Phase != journal.Working && t.Phase != journal.Reviewing:
 		return nil
 	case len(t.Repair) > 0:
@@ -54,8 +54,8 @@ func StageTurn(t journal.Task, role prompts.Role, stage int) Turn {
 	return Turn{Role: role.Name, Writes: role.Writes, Verdict: role.Verdict, Stage: stage, Attempt: t.Attempt}
 }
 
-// RescueTurn returns the supervisor's turn for a task that is stuck.
-func RescueTurn(t journal.Task) Turn {
+// rescueTurn returns the supervisor's turn for a task that is stuck.
+func rescueTurn(t journal.Task) Turn {
 	return Turn{Role: "supervisor", Writes: prompts.Plan, Attempt: t.Rescues + t.EmptyAnswers + 1, Rescue: true}
 }
 

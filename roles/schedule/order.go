@@ -82,8 +82,8 @@ func CriticalPath(p *plan.Plan) []*plan.Item {
 	return path
 }
 
-// Disjoint reports whether no path can lie in both scopes. An empty scope is any path.
-func Disjoint(a, b []string) bool {
+// disjoint reports whether no path can lie in both scopes. An empty scope is any path.
+func disjoint(a, b []string) bool {
 	for _, x := range a {
 		if slices.ContainsFunc(b, func(y string) bool { return glob.Overlap(x, y) }) {
 			return false

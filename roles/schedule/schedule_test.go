@@ -78,8 +78,8 @@ func TestOrderRespectsDependencies(t *testing.T) {
 func TestDisjoint(t *testing.T) {
 	for scopes, want := range map[string]bool{"a/x.go|a/y.go b": true, "a/**|b a/y.go": false, "*.md|docs/a.md": false, "|a": false, "a|": false} {
 		a, b, _ := strings.Cut(scopes, "|")
-		if Disjoint(strings.Fields(a), strings.Fields(b)) != want {
-			t.Errorf("Disjoint(%s) is not %v", scopes, want)
+		if disjoint(strings.Fields(a), strings.Fields(b)) != want {
+			t.Errorf("disjoint(%s) is not %v", scopes, want)
 		}
 	}
 }

@@ -177,7 +177,7 @@ func (d *decision) tooDeep(t *Task, beneath []*Task) bool {
 
 func overlap(a, b *Task) bool {
 	x, y := a.Scope(), b.Scope()
-	return !x.Nothing && !y.Nothing && !Disjoint(x.Paths, y.Paths)
+	return !x.Nothing && !y.Nothing && !disjoint(x.Paths, y.Paths)
 }
 
 // workerInScope reports whether a call of another task may be changing the same files now.

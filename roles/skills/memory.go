@@ -12,8 +12,8 @@ import (
 	"centaur/workspace/textfile"
 )
 
-// MemoryFile holds how skills have fared in a workspace, and which a person chose.
-const MemoryFile = workspace.ControlDir + "/skills.json"
+// memoryFile holds how skills have fared in a workspace, and which a person chose.
+const memoryFile = workspace.ControlDir + "/skills.json"
 
 type memory struct {
 	Skills  map[string]outcomes `json:"skills"`
@@ -43,7 +43,7 @@ func parseMemory(src string) (memory, error) {
 	var m memory
 	if strings.TrimSpace(src) != "" {
 		if err := json.Unmarshal([]byte(src), &m); err != nil {
-			return m, fmt.Errorf("%s: %w; correct the file, or delete it to forget the skills' record", MemoryFile, err)
+			return m, fmt.Errorf("%s: %w; correct the file, or delete it to forget the skills' record", memoryFile, err)
 		}
 	}
 	if m.Skills == nil {
@@ -56,7 +56,7 @@ func parseMemory(src string) (memory, error) {
 }
 
 func recall(w workspace.Workspace) (memory, error) {
-	src, err := textfile.ReadOptional(w.Path(MemoryFile))
+	src, err := textfile.ReadOptional(w.Path(memoryFile))
 	if err != nil {
 		return memory{}, err
 	}
@@ -69,7 +69,7 @@ var remembering sync.Mutex
 func remember(w workspace.Workspace, change func(memory)) error {
 	remembering.Lock()
 	defer remembering.Unlock()
-	return textfile.Edit(w.Path(MemoryFile), func(src string) (string, error) {
+	return textfile.Edit(w.Path(memoryFile), func(src string) (string, error) {
 		m, err := parseMemory(src)
 		if err != nil {
 			return "", err
