@@ -34,12 +34,12 @@ func Lock(store *state.Store) (local *machine.Local, release func(), err error) 
 		local.Close()
 		unlock()
 	}
-	stranded := machine.WorkspaceInUse(store.Repo)
+	interrupted := machine.WorkspaceInUse(store.Repo)
 	if err := local.Recover(); err != nil {
 		release()
 		return nil, nil, err
 	}
-	if stranded {
+	if interrupted {
 		store.Say(journal.Warning, "", "your files are back from an interrupted step; what it changed outside its scope is left among them, and all that was there is in: git log -p --glob=%s", machine.HistoryRefs)
 	}
 	return local, release, nil

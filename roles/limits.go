@@ -47,7 +47,7 @@ type pause struct {
 // endFor returns when a task may call the agent again.
 func (p *pause) endFor(task string) time.Time {
 	if slices.Contains(p.tasks, task) {
-		return p.end.Add(yield)
+		return p.end.Add(failedTaskDelay)
 	}
 	return p.end
 }
@@ -55,8 +55,8 @@ func (p *pause) endFor(task string) time.Time {
 const (
 	unknownReset = 15 * time.Minute // how long to wait when an agent does not say
 	maxBackoff   = 5 * time.Minute
-	// yield is how much longer the tasks whose calls have failed wait than the others, in case the fault is theirs alone.
-	yield = 3 * pollEvery
+	// failedTaskDelay is how much longer the tasks whose calls have failed wait than the others, in case the fault is theirs alone.
+	failedTaskDelay = 3 * pollEvery
 
 	maxFailures     = 150 // of an agent that has answered: about twelve hours
 	maxPaidFailures = 10  // also of any kind under --no-wait

@@ -50,7 +50,7 @@ func delegateCommand() *cli.Command {
 				}),
 			},
 			{
-				Name: pursueName, Hidden: true, ArgsUsage: "ID", Description: examples("centaur delegate " + pursueName + " D1"),
+				Name: backgroundCommand, Hidden: true, ArgsUsage: "ID", Description: examples("centaur delegate " + backgroundCommand + " D1"),
 				Action: withStore(1, 1, func(c *cli.Context, store *state.Store) error {
 					stop, err := delegate.Run(c.Context, store, c.Args().First(), roles.Options{Delegated: true})
 					fmt.Fprintln(c.App.Writer, stop.Reason)
@@ -61,11 +61,11 @@ func delegateCommand() *cli.Command {
 	}
 }
 
-// pursueName is that of the command which --async leaves running.
-const pursueName = "in-background"
+// backgroundCommand is the hidden command that --async leaves running.
+const backgroundCommand = "in-background"
 
 func runDelegate(c *cli.Context, store *state.Store) error {
-	if c.NArg() <= 2 && diagnostic.Nearest(c.Args().First(), []string{"status", "tail", "cancel"}) != "" { // a slip must not cost a call
+	if c.NArg() <= 2 && diagnostic.Nearest(c.Args().First(), []string{"status", "tail", "cancel"}) != "" { // a typo must not cost a call
 		return needSubcommand(c)
 	}
 	if err := refuseOwnRoot(c, store.W); err != nil {
@@ -104,7 +104,7 @@ func detach(store *state.Store, id string) error {
 		return err
 	}
 	defer log.Close()
-	cmd := exec.Command(self, "delegate", pursueName, "--workspace", store.W.Dir, "--plan", store.W.Path(store.W.PlanFile()), id)
+	cmd := exec.Command(self, "delegate", backgroundCommand, "--workspace", store.W.Dir, "--plan", store.W.Path(store.W.PlanFile()), id)
 	cmd.Args[0], cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = os.Args[0], log, log, &syscall.SysProcAttr{Setsid: true}
 	return cmd.Start()
 }

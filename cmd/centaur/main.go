@@ -2,7 +2,7 @@
 //
 // Each command is a file with a line in commands.go: flags in, one call, output out. It takes its
 // arguments through withWorkspace or withStore, and prints through output, which serves --json too.
-// An error that it returns becomes the exit code in main.go. The other faces are sub-packages.
+// An error that it returns becomes the exit code in main.go. The dashboard, the view and the MCP server are sub-packages.
 package main
 
 import (
@@ -74,12 +74,12 @@ func newApp() *cli.App {
 		ExitErrHandler:            func(*cli.Context, error) {},
 		DisableSliceFlagSeparator: true,
 	}
-	equip(app.Commands)
+	addShared(app.Commands)
 	return app
 }
 
-// equip gives every command what all of them share.
-func equip(commands []*cli.Command) {
+// addShared gives every command the flags and the error handling that all of them share.
+func addShared(commands []*cli.Command) {
 	for _, command := range commands {
 		command.Flags = append(command.Flags, workspaceFlag(), planFlag())
 		command.OnUsageError = flagError
@@ -87,7 +87,7 @@ func equip(commands []*cli.Command) {
 		if command.Action == nil {
 			command.Action = needSubcommand
 		}
-		equip(command.Subcommands)
+		addShared(command.Subcommands)
 	}
 }
 

@@ -32,7 +32,7 @@ func newListing(fsys fs.FS) *listing {
 type folder struct {
 	entries []fs.DirEntry
 	names   map[string]bool
-	slips   map[string]string // each name, by each of its slips
+	typos   map[string]string // each name, by each of its typos
 }
 
 func (l *listing) folder(dir string) *folder {
@@ -52,25 +52,25 @@ func (f *folder) has(name string) bool { return name == "." || f.names[name] }
 // near returns an entry that differs from name by letter case, or by one letter that is
 // missing, extra, wrong or swapped.
 func (f *folder) near(name string) string {
-	if f.slips == nil {
-		f.slips = map[string]string{}
+	if f.typos == nil {
+		f.typos = map[string]string{}
 		for _, entry := range f.entries {
-			for _, slip := range slips(entry.Name()) {
-				f.slips[slip] = entry.Name()
+			for _, typo := range typos(entry.Name()) {
+				f.typos[typo] = entry.Name()
 			}
 		}
 	}
-	for _, slip := range slips(name) {
-		if near := f.slips[slip]; near != "" {
+	for _, typo := range typos(name) {
+		if near := f.typos[typo]; near != "" {
 			return near
 		}
 	}
 	return ""
 }
 
-// slips returns name in lower case, whole and with each letter of its stem left out in turn.
+// typos returns name in lower case, whole and with each letter of its stem left out in turn.
 // Short stems, digits and extensions stay whole, since a.go and b.go, v1 and v2, or util.c and util.h are all meant.
-func slips(name string) []string {
+func typos(name string) []string {
 	name = strings.ToLower(name)
 	all, ext := []string{name}, path.Ext(name)
 	stem := []rune(strings.TrimSuffix(name, ext))

@@ -34,7 +34,7 @@ var limitKeys = []string{"files", "check", "after", "forbidden_delta", "allowed_
 
 var otherKeys = []string{"id", "owner", "unit", "baseline", "version", "chain", "role", "agent", "issue", "swarm", "rounds", "score", "dangerous", "merges", ImportedKey, whyKey}
 
-// ordinaryWords are one slip away from a key, yet start ordinary notes.
+// ordinaryWords are one typo away from a key, yet start ordinary notes.
 var ordinaryWords = []string{"fixes", "fills", "tiles", "miles", "filed", "alter", "rule", "roles", "scope", "store", "core", "issues", "units", "agents", "bounds", "sounds", "owners", "versions", "merge", "merged", "merger", "importer"}
 
 // Field returns the value of one of the item's fields, or of its nearest parent's. The item may be nil.
@@ -263,7 +263,7 @@ func wrapsCommand(value, above, next string) bool {
 
 // checkKey reports a note that was probably meant as a field, since ignoring it would loosen a rule.
 func (r *reader) checkKey(l line, key string) {
-	report, meant := r.errorf, slipOf(key, limitKeys)
+	report, meant := r.errorf, typoOf(key, limitKeys)
 	switch key {
 	case "forbidden", "forbid", "forbidden_files":
 		meant = "forbidden_delta"
@@ -277,16 +277,16 @@ func (r *reader) checkKey(l line, key string) {
 		}
 	}
 	if meant == "" && len(key) > 3 {
-		report, meant = r.warnf, slipOf(key, otherKeys)
+		report, meant = r.warnf, typoOf(key, otherKeys)
 	}
 	if meant != "" && !slices.Contains(ordinaryWords, key) {
 		report(l.number, l.col(l.bodyAt()), "field", "unknown field %q; did you mean %q?", key, meant)
 	}
 }
 
-// slipOf returns the key that word is a slip of the fingers for, or "". It is stricter than
+// typoOf returns the key of which word is a typo, or "". It is stricter than
 // diagnostic.Nearest, because any word may start a note.
-func slipOf(word string, keys []string) string {
+func typoOf(word string, keys []string) string {
 	for _, key := range keys {
 		if len(word) > len(key)+2 || len(key) > len(word)+2 {
 			continue
