@@ -93,17 +93,6 @@ func hookCommands(repo *git.Repo, tree, source string) []string {
 	return commands
 }
 
-// rootFiles returns the files of a tree, as seen from the top of the repository.
-func rootFiles(repo *git.Repo, tree string) reach.Files {
-	return func(name string) (string, bool) {
-		if name = path.Clean(name); name == "." {
-			return "", true
-		}
-		entry, err := repo.Lookup(tree, name)
-		return readText(repo, entry), err == nil && entry.Exists()
-	}
-}
-
 func reachAll(commands []string, files reach.Files) (all reach.Reach) {
 	for _, command := range commands {
 		found := reach.Of(command, files)

@@ -30,8 +30,14 @@ func inRepo(repo *git.Repo, name string) string { return path.Join(repo.Prefix, 
 
 // filesOf returns the files of a tree, as seen from the workspace.
 func filesOf(repo *git.Repo, tree string) reach.Files {
+	files := rootFiles(repo, tree)
+	return func(name string) (string, bool) { return files(inRepo(repo, name)) }
+}
+
+// rootFiles returns the files of a tree, as seen from the top of the repository.
+func rootFiles(repo *git.Repo, tree string) reach.Files {
 	return func(name string) (string, bool) {
-		if name = inRepo(repo, name); name == "." {
+		if name = path.Clean(name); name == "." {
 			return "", true
 		}
 		entry, err := repo.Lookup(tree, name)
