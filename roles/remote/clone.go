@@ -89,7 +89,9 @@ func openClone(dir, url string) (c *clone, err error) {
 	if c.repo, err = git.Open(c.w.Dir); err != nil {
 		return nil, err
 	}
-	c.remote = newGitRemote(c.repo, url)
+	if c.remote, err = newGitRemote(c.repo, url); err != nil {
+		return nil, err
+	}
 	c.local, err = machine.Open(c.w, c.repo)
 	return c, err
 }

@@ -16,7 +16,7 @@ import (
 
 // workflowID returns the id for a step. A run on another queue or git remote could not collect it, so it has other ids.
 func (c *Coordinator) workflowID(step string) string {
-	return "centaur/" + step + "@" + checksum.Of(c.server.queue, withoutCredentials(c.remote.url))[:8]
+	return "centaur/" + step + "@" + checksum.Of(c.server.queue, c.remote.public)[:8]
 }
 
 // Check has a worker run a check.

@@ -67,7 +67,9 @@ func Connect(ctx context.Context, w workspace.Workspace) (_ *Coordinator, err er
 	if err != nil {
 		return nil, err
 	}
-	c.remote = newGitRemote(c.repo, url)
+	if c.remote, err = newGitRemote(c.repo, url); err != nil {
+		return nil, err
+	}
 	if c.server, err = dial(ctx, config.Remote, slog.DiscardHandler); err != nil {
 		return nil, err
 	}
@@ -136,7 +138,7 @@ func (c *Coordinator) exchange(ctx context.Context, id string, r request) (reply
 func (c *Coordinator) send(ctx context.Context, r request) (t requestAddress, err error) {
 	at := r.place()
 	at.Config.Remote, at.Config.Notify = workspace.Remote{}, "" // they may hold secrets, and no worker reads them
-	t = requestAddress{Git: withoutCredentials(c.remote.url), Name: filepath.Base(c.repo.Root), Prefix: c.repo.Prefix, Check: r.Check != nil, Evidence: at.Evidence}
+	t = requestAddress{Git: c.remote.public, Name: filepath.Base(c.repo.Root), Prefix: c.repo.Prefix, Check: r.Check != nil, Evidence: at.Evidence}
 	if at.Refs, err = c.repo.RefsWithin(at.Head); err != nil {
 		return t, err
 	}

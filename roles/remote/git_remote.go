@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +11,9 @@ import (
 	"syscall"
 	"time"
 
+	"centaur/workspace"
 	"centaur/workspace/git"
+	"centaur/workspace/nextstep"
 	"centaur/workspace/secret"
 )
 
@@ -33,8 +34,9 @@ const (
 
 // A gitRemote is the git remote, as one repository uses it. It is safe for concurrent use.
 type gitRemote struct {
-	repo *git.Repo
-	url  string
+	repo   *git.Repo
+	url    string
+	public string // url without its credentials
 
 	fetching chan struct{}
 	pushing  sync.Mutex
@@ -42,8 +44,9 @@ type gitRemote struct {
 	next     *pushBatch
 }
 
-func newGitRemote(repo *git.Repo, url string) *gitRemote {
-	return &gitRemote{repo: repo, url: url, fetching: make(chan struct{}, maxFetches)}
+func newGitRemote(repo *git.Repo, url string) (*gitRemote, error) {
+	public, err := publicURL(url)
+	return &gitRemote{repo: repo, url: url, public: public, fetching: make(chan struct{}, maxFetches)}, err
 }
 
 // A pushBatch is one git push. It has all the refs that were staged while the one before was under way.
@@ -66,17 +69,18 @@ func locate(repo *git.Repo, remote string) (string, error) {
 	return location, nil
 }
 
-// withoutCredentials returns a URL that is fit for others to see. The user of an ssh URL is no secret.
-func withoutCredentials(location string) string {
-	u, err := url.Parse(location)
-	if err != nil || u.User == nil {
-		return location
+// publicURL returns the URL that workers, Temporal and messages get.
+// A path has no credentials, and a worker needs the whole argument of a helper program, as in codecommit::REGION://NAME.
+func publicURL(location string) (string, error) {
+	if helper, _, found := strings.Cut(location, "::"); filepath.IsAbs(location) || found && !strings.ContainsAny(helper, ":/@") {
+		return location, nil
 	}
-	u.User = url.User(u.User.Username())
-	if strings.HasPrefix(u.Scheme, "http") {
-		u.User = nil
+	public := git.WithoutCredentials(location)
+	if public == git.UnknownAddress {
+		return "", nextstep.Errorf("take the password out of that URL, and let each machine log in by itself",
+			`the URL of "git" under "remote" in %s may hold a password that cannot be told from the rest, and workers would be sent it`, workspace.ConfigFile)
 	}
-	return u.String()
+	return public, nil
 }
 
 // stage has the next push point a ref at a commit or, if that is "", delete it.
@@ -157,7 +161,7 @@ func (d *gitRemote) transfer(ctx context.Context, args ...string) (string, error
 			return out, nil
 		}
 		if try == transferTries {
-			return "", fmt.Errorf("git %s failed for the remote %s: %s (%w)", args[0], withoutCredentials(d.url), secret.Mask(message), err)
+			return "", fmt.Errorf("git %s failed for the remote %s: %s (%w)", args[0], d.public, secret.Mask(message), err)
 		}
 		select {
 		case <-ctx.Done():

@@ -135,7 +135,7 @@ func (r *Repo) treeConfig(all []setting, filterWords []string) string {
 		case s.key == "extensions.partialclone":
 			kept = append(kept, setting{"remote." + s.value + ".promisor", "true"})
 		case urlKey.MatchString(s.key):
-			address := withoutCredentials(s.value)
+			address := WithoutCredentials(s.value)
 			if section == "remote" && strings.HasPrefix(address, ".") {
 				address = filepath.Join(r.Root, address)
 			}
@@ -177,17 +177,17 @@ func formatConfig(settings []setting) string {
 // configEscapes makes text fit to stand between quotes in a config file.
 var configEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-// unknownAddress stands for an address in which credentials cannot be told from the rest.
-const unknownAddress = "/dev/null/withheld"
+// UnknownAddress stands for an address in which credentials cannot be told from the rest.
+const UnknownAddress = "/dev/null/withheld"
 
-// withoutCredentials returns a remote's address with no password, token or query. The user of an SSH address stays.
-func withoutCredentials(address string) string {
+// WithoutCredentials returns a remote's address with no password, token or query. The user of an SSH address stays.
+func WithoutCredentials(address string) string {
 	if strings.Contains(address, "::") && !strings.Contains(address, "[") { // the argument of a helper program
-		return unknownAddress
+		return UnknownAddress
 	}
 	if !strings.Contains(address, "://") {
 		if user, _, ok := strings.Cut(address, "@"); ok && strings.Contains(user, ":") {
-			return unknownAddress
+			return UnknownAddress
 		}
 		return address
 	}
@@ -196,7 +196,7 @@ func withoutCredentials(address string) string {
 	}
 	u, err := url.Parse(address)
 	if err != nil || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
-		return unknownAddress
+		return UnknownAddress
 	}
 	if strings.Contains(u.Scheme, "ssh") && u.User != nil {
 		u.User = url.User(u.User.Username())

@@ -15,12 +15,12 @@ func TestWithoutCredentials(t *testing.T) {
 		"ssh://git:secret@example.com:22/a":  "ssh://git@example.com:22/a",
 		"https://secret@example.com/a.git":   "https://example.com/a.git",
 		"https://me:secret@[::1]/a?t=secret": "https://[::1]/a",
-		"https://me:12/cret@example.com/a":   unknownAddress,
-		"https://me:se%cret@example.com/a":   unknownAddress,
-		"me:secret@example.com:a":            unknownAddress,
-		"ext::fetch --token secret":          unknownAddress,
+		"https://me:12/cret@example.com/a":   UnknownAddress,
+		"https://me:se%cret@example.com/a":   UnknownAddress,
+		"me:secret@example.com:a":            UnknownAddress,
+		"ext::fetch --token secret":          UnknownAddress,
 	} {
-		if got := withoutCredentials(address); got != want {
+		if got := WithoutCredentials(address); got != want {
 			t.Errorf("%s becomes %s, want %s", address, got, want)
 		}
 	}
