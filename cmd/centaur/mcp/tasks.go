@@ -37,8 +37,18 @@ func (s *server) currentStatus() (string, error) {
 	}
 	now.Tasks = now.Front(maxListed / 2) // the counts still cover all
 	cut(&now.Questions)
+	for i := range now.Questions {
+		withhold(&now.Questions[i])
+	}
 	cut(&now.Assumptions)
 	return text.JSON(now)
+}
+
+// withhold takes out of a question the text that no agent may read before a person's yes. The question may be nil.
+func withhold(q *status.Question) {
+	if q != nil && q.Kind == journal.AskOutsider {
+		q.Detail = "Only a person may read this text, with: centaur review"
+	}
 }
 
 type showInput struct {
@@ -50,6 +60,7 @@ func (s *server) show(_ context.Context, in showInput) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	withhold(story.Question)
 	var history []string
 	for _, event := range slices.DeleteFunc(story.Events, func(e journal.Event) bool { return !journal.Newsworthy(e) }) {
 		history = append(history, string(event.Kind)+": "+text.Line(event.Text, 300))
