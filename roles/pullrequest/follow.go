@@ -46,7 +46,7 @@ type follower struct {
 	quiet     int // looks in a row at which nothing ran, and nothing was done
 }
 
-// Follow watches the branch's pull request, which it opens if need be, and works on what fails or is asked for there.
+// Follow watches the branch's pull request, which it opens if there has been none, and works on what fails or is asked for there.
 // Watching, as against Once, is ended early by a context and by max_time.
 func (p *Publisher) Follow(ctx context.Context, options FollowOptions) (roles.Stop, Published, error) {
 	config, err := p.store.W.Config()
@@ -95,7 +95,8 @@ func (f *follower) round(ctx context.Context) (stop roles.Stop, ended bool, err 
 		return stop, false, err
 	}
 	if f.pr.State != forge.Open {
-		return roles.Stop{Reason: "the pull request is " + string(f.pr.State), Next: "git switch " + f.pr.Base}, true, nil
+		stop, err = f.ended(ctx)
+		return stop, true, err
 	}
 	seen, err := f.takeIn(ctx)
 	if err != nil {
@@ -123,13 +124,23 @@ func (f *follower) round(ctx context.Context) (stop roles.Stop, ended bool, err 
 	return stop, ended, nil
 }
 
+// ended is the stop for a pull request that is merged or closed. Only a person opens another.
+func (f *follower) ended(ctx context.Context) (roles.Stop, error) {
+	stop := roles.Stop{Reason: "the pull request is " + string(f.pr.State), Next: "git switch " + f.pr.Base}
+	hasAll, err := f.hasAll(ctx, f.pr, git.Heads+f.pr.Branch)
+	if !hasAll {
+		stop.Reason, stop.Next = stop.Reason+", and "+f.pr.Branch+" has commits that it lacks", "centaur pr, to open another"
+	}
+	return stop, err
+}
+
 func (f *follower) readPullRequest(ctx context.Context) error {
-	branch, tip, err := f.head()
+	branch, _, err := f.head()
 	if err != nil {
 		return err
 	}
 	if f.pr.Number == 0 {
-		if f.pr, err = f.find(ctx, branch, tip); err != nil {
+		if f.pr, err = f.latest(ctx, branch); err != nil {
 			return err
 		}
 	}

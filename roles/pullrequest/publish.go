@@ -224,19 +224,33 @@ func (p *Publisher) head() (branch, tip string, err error) {
 	return branch, tip, err
 }
 
+// latest returns the branch's open pull request, or else its newest. It is zero if the branch has had none.
+func (p *Publisher) latest(ctx context.Context, branch string) (forge.PullRequest, error) {
+	all, err := p.forge.PullRequests(ctx, p.from, branch)
+	if err != nil || len(all) == 0 {
+		return forge.PullRequest{}, err
+	}
+	return all[max(0, slices.IndexFunc(all, func(pr forge.PullRequest) bool { return pr.State == forge.Open }))], nil
+}
+
+// hasAll reports whether a pull request that has ended had all the commits of the branch. Others may have added theirs.
+func (p *Publisher) hasAll(ctx context.Context, pr forge.PullRequest, tip string) (bool, error) {
+	if err := p.store.Repo.FetchCommit(ctx, p.remotes.Target.Name, pr.Head); err != nil {
+		return false, err
+	}
+	return p.store.Repo.Contains(pr.Head, tip)
+}
+
 // find returns the branch's open pull request, or one that has ended with all its commits. It is zero if there is neither.
 func (p *Publisher) find(ctx context.Context, branch, tip string) (forge.PullRequest, error) {
-	all, err := p.forge.PullRequests(ctx, p.from, branch)
-	if at := slices.IndexFunc(all, func(pr forge.PullRequest) bool { return pr.State == forge.Open }); at >= 0 {
-		return all[at], nil
+	pr, err := p.latest(ctx, branch)
+	if pr.Number == 0 || pr.State == forge.Open {
+		return pr, err
 	}
-	if len(all) == 0 {
+	if hasAll, err := p.hasAll(ctx, pr, tip); err != nil || !hasAll {
 		return forge.PullRequest{}, err
 	}
-	if hasAll, err := p.store.Repo.Contains(all[0].Head, tip); err != nil || !hasAll {
-		return forge.PullRequest{}, err
-	}
-	return all[0], nil
+	return pr, nil
 }
 
 // describe works out the action, and the title and the body as they are to be.

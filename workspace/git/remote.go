@@ -52,7 +52,7 @@ func (e TransferError) Error() string { return string(e) }
 // Fetch returns the commit of a remote's branch, or "" if it has no such branch. It updates that one remote-tracking branch.
 func (r *Repo) Fetch(ctx context.Context, remote, branch string) (string, error) {
 	tracking := "refs/remotes/" + remote + "/" + branch
-	_, err := r.transfer(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-maintenance", "--recurse-submodules=no", "--", remote, "+"+Heads+branch+":"+tracking)
+	err := r.fetch(ctx, remote, "+"+Heads+branch+":"+tracking)
 	if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
 		return "", nil
 	}
@@ -60,6 +60,23 @@ func (r *Repo) Fetch(ctx context.Context, remote, branch string) (string, error)
 		return "", err
 	}
 	return r.Resolve(tracking)
+}
+
+// FetchCommit gets a commit that no branch may lead to any more. It is no error if the remote has lost it too.
+func (r *Repo) FetchCommit(ctx context.Context, remote, commit string) error {
+	if has, err := r.hasCommits(commit); err != nil || has {
+		return err
+	}
+	err := r.fetch(ctx, remote, commit)
+	if err != nil && (strings.Contains(err.Error(), "not our ref") || strings.Contains(err.Error(), "unadvertised object")) {
+		return nil
+	}
+	return err
+}
+
+func (r *Repo) fetch(ctx context.Context, remote, refspec string) error {
+	_, err := r.transfer(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-maintenance", "--recurse-submodules=no", "--", remote, refspec)
+	return err
 }
 
 // Push moves a remote's branch forward to a commit, and pushes nothing else.
