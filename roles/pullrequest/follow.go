@@ -169,12 +169,13 @@ type observed struct {
 	jobs    []forge.Job
 	spent   *forge.Job // has had its rounds
 	threads []thread
+	theirs  bool // the remote's branch has commits that the local one lacks
 }
 
 // takeIn adds the items that the pull request asks for. Jobs and conflicts count only if they are those of the branch as it is.
 func (f *follower) takeIn(ctx context.Context) (seen observed, err error) {
-	tip, err := f.catchUp(ctx)
-	if err != nil {
+	tip, theirs, err := f.catchUp(ctx)
+	if seen.theirs = theirs; err != nil {
 		return seen, err
 	}
 	if f.pr.Head == tip && f.pr.Conflicts != nil && *f.pr.Conflicts {
@@ -200,33 +201,30 @@ func (f *follower) takeIn(ctx context.Context) (seen observed, err error) {
 	return seen, f.takeThreads(seen.threads)
 }
 
-// catchUp takes in what others have pushed to the branch, and returns its tip. If both sides have commits, that is a task.
-func (f *follower) catchUp(ctx context.Context) (tip string, err error) {
-	repo := f.store.Repo
+// catchUp takes in what others have pushed to the branch, and returns its tip. If that is no fast-forward, it is a task, and left is true.
+func (f *follower) catchUp(ctx context.Context) (tip string, left bool, err error) {
 	branch, tip, err := f.head()
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
-	if has, err := repo.Contains(tip, f.pr.Head); err != nil || has {
-		return tip, err
+	if has, err := f.store.Repo.Contains(tip, f.pr.Head); err != nil || has {
+		return tip, false, err
 	}
 	theirs, err := f.pushedTip(ctx, branch, tip)
 	if !errors.Is(err, errOthersPushed) {
-		return tip, err
-	}
-	if behind, err := repo.Contains(theirs, tip); err != nil || !behind {
-		return tip, cmp.Or(err, f.takeMerge(f.remotes.Push.Name, branch, theirs))
+		return tip, false, err
 	}
 	unlock, err := f.store.Lock()
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
-	defer unlock()
-	if _, err := repo.Run("merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet", theirs); err != nil {
-		return "", nextstep.Errorf("commit your changes, then "+followAgain, "%w to %s, and your files are in the way: %w", errOthersPushed, branch, err)
+	_, refused := f.store.Repo.Run("merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet", theirs)
+	unlock()
+	if refused != nil { // both sides have commits, or uncommitted changes are in the way, such as the plan's marks
+		return tip, true, f.takeMerge(f.remotes.Push.Name, branch, theirs)
 	}
 	f.Say(fmt.Sprintf("%s is brought up to %.8s, which somebody else has pushed", branch, theirs))
-	return theirs, nil
+	return theirs, false, nil
 }
 
 // work runs the engine on the pull request's items, if anything has changed since it last did. It reports whether anything had.

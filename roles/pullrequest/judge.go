@@ -27,7 +27,8 @@ func (f *follower) judge(s *snapshot.Snapshot, seen observed) (stop roles.Stop, 
 	}
 	stop = roles.Stop{Next: followAgain, Questions: roles.Concerning(s, f.selection(s), status.Questions(s)), Blocked: f.last.Blocked}
 	unanswered := slices.ContainsFunc(seen.threads, thread.needsReply)
-	stuck := f.pushed == "" && (len(stop.Questions) > 0 || f.last.Code == status.Failed) // on a merge of what others have pushed
+	merged, _ := f.store.Repo.Contains(s.Tip, f.pr.Head) // catchUp has asked the same
+	stuck := seen.theirs && !merged                      // their merge has had its turn
 	switch {
 	case f.last.Code == status.Limited:
 		stop.Code, stop.Reason = status.Limited, f.last.Reason
@@ -60,6 +61,9 @@ func (f *follower) judge(s *snapshot.Snapshot, seen observed) (stop roles.Stop, 
 	case !ended:
 	case f.last.Code != status.Done && (failed != nil || conflicts || blocksThread || stuck):
 		stop.Code, stop.Reason, stop.Next = f.last.Code, f.last.Reason, f.last.Next+", then "+followAgain
+	case stuck:
+		stop.Code, stop.Reason = status.Failed, "somebody else has pushed to "+f.pr.Branch+", and that is not merged in"
+		stop.Next = fmt.Sprintf("git pull --no-rebase %s %s, then %s", f.remotes.Push.Name, f.pr.Branch, followAgain)
 	case failed != nil:
 		stop.Code, stop.Reason, stop.Next = status.Failed, fmt.Sprintf("the CI job %s fails, and its task has changed nothing: %s", quoted(failed.Name), failed.URL), "run the job again, then "+followAgain
 	case stopped != nil:
