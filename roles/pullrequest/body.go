@@ -27,20 +27,19 @@ type part struct {
 	text     string
 }
 
-func partsOf(r status.Report) []part {
-	return []part{
-		{"summary", `summary|description|overview|what|change|purpose`, r.Summary()},
-		{"issues", `issue|ticket|related|reference|closes|fixes`, r.Issues()},
-		{"checks", `test|verif|validat|\bqa\b`, r.Details()},
-	}
-}
-
 func hashOf(s string) string { return checksum.Of(strings.Fields(s)...)[:8] }
 
 // sameText reports whether two bodies differ only as a forge or a browser changes one.
 func sameText(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
 
 func (p part) opening() string { return "<!-- centaur:" + p.name + " -->" }
+
+// in returns the part's text as a body has it, or "".
+func (p part) in(body string) string {
+	_, rest, _ := strings.Cut(body, p.opening())
+	earlier, _, _ := strings.Cut(rest, "<!-- /centaur:"+p.name+" ")
+	return earlier
+}
 
 func (p part) block() string {
 	return fmt.Sprintf("%s\n\n%s\n\n<!-- /centaur:%s %s -->", p.opening(), strings.TrimSpace(p.text), p.name, hashOf(p.text))

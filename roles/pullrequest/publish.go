@@ -16,7 +16,6 @@ import (
 
 	"centaur/roles/history"
 	"centaur/roles/state"
-	"centaur/roles/status"
 	"centaur/workspace"
 	"centaur/workspace/forge"
 	"centaur/workspace/git"
@@ -205,7 +204,7 @@ func (p *Publisher) publish(ctx context.Context, dryRun bool) (done Published, e
 		if pr, err = p.forge.PullRequest(ctx, pr.Number); err != nil { // somebody may have written there during the push
 			return done, err
 		}
-		if done.Body, err = p.bodyFor(pr.Body, done.Base); err == nil {
+		if done.Body, err = p.bodyFor(pr.Number, pr.Body, done.Base); err == nil {
 			err = p.forge.SetBody(ctx, pr.Number, done.Body)
 		}
 	}
@@ -262,7 +261,7 @@ func (p *Publisher) describe(ctx context.Context, done *Published, tip string) e
 	if done.Number != 0 {
 		before := done.Body
 		done.Action = Updated
-		if done.Body, err = p.bodyFor(before, done.Base); sameText(before, done.Body) {
+		if done.Body, err = p.bodyFor(done.Number, before, done.Base); sameText(before, done.Body) {
 			done.Action = Unchanged
 		}
 		return err
@@ -270,12 +269,12 @@ func (p *Publisher) describe(ctx context.Context, done *Published, tip string) e
 	if merged, err := p.store.Repo.Contains(base, tip); err != nil || merged {
 		return cmp.Or(err, nextstep.Errorf("centaur status", "%w: %s has no commit that %s lacks", ErrNothing, done.Branch, done.Base))
 	}
-	report, err := p.report(done.Base)
+	report, err := p.report(done.Base, 0)
 	if err != nil {
 		return err
 	}
 	template, err := findTemplate(p.store.Repo, base)
-	done.Action, done.Title, done.Body = Opened, titleOf(report), fill(template, partsOf(report))
+	done.Action, done.Title, done.Body = Opened, titleOf(report), fill(template, partsOf(report, ""))
 	return err
 }
 
@@ -287,15 +286,10 @@ func (p *Publisher) fetchBase(ctx context.Context, base string) (string, error) 
 	return commit, err
 }
 
-func (p *Publisher) report(base string) (status.Report, error) {
-	report, err := status.ReadReport(p.store, "refs/remotes/"+p.remotes.Target.Name+"/"+base)
-	report.Base = base
-	return report, err
-}
-
-func (p *Publisher) bodyFor(body, base string) (string, error) {
-	report, err := p.report(base)
-	return refresh(body, partsOf(report)), err
+// bodyFor returns a pull request's body with its report up to date.
+func (p *Publisher) bodyFor(number int, body, base string) (string, error) {
+	report, err := p.report(base, number)
+	return refresh(body, partsOf(report, body)), err
 }
 
 // pushedTip returns the commit that the remote has for the branch, or "". It is an error if the local branch lacks that.

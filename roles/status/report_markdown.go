@@ -3,6 +3,7 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"centaur/workspace/plan"
@@ -81,6 +82,9 @@ func (r Report) headline() string {
 	line += ": " + inert(r.Usage.String())
 	if r.Planning.Calls > 0 {
 		line += fmt.Sprintf(", with %s for planning", text.Count(r.Planning.Calls, "call"))
+	}
+	if slices.ContainsFunc(r.Tasks, func(t Reported) bool { return !t.Recorded }) {
+		line += ", not counting the work of other clones"
 	}
 	var unchecked []string
 	for _, task := range r.Tasks {
