@@ -39,9 +39,10 @@ type follower struct {
 	FollowOptions
 	published Published
 	pr        forge.PullRequest
-	pushed    string     // the commit that the remote is known to have
-	worked    string     // identifies the plan, the state and the branch after the last run
-	last      roles.Stop // of that run
+	pushed    string      // the commit that the remote is known to have
+	worked    string      // identifies the plan, the state and the branch after the last run
+	last      roles.Stop  // of that run
+	spent     *roles.Stop // for what this round has found to have had its rounds
 	used      tally
 	quiet     int // looks in a row at which nothing ran, and nothing was done
 }
@@ -167,13 +168,13 @@ func (f *follower) readPullRequest(ctx context.Context) error {
 // observed is what a round has seen on the forge.
 type observed struct {
 	jobs    []forge.Job
-	spent   *forge.Job // has had its rounds
 	threads []thread
 	theirs  bool // the remote's branch has commits that the local one lacks
 }
 
 // takeIn adds the items that the pull request asks for. Jobs and conflicts count only if they are those of the branch as it is.
 func (f *follower) takeIn(ctx context.Context) (seen observed, err error) {
+	f.spent = nil
 	tip, theirs, err := f.catchUp(ctx)
 	if seen.theirs = theirs; err != nil {
 		return seen, err
@@ -183,7 +184,7 @@ func (f *follower) takeIn(ctx context.Context) (seen observed, err error) {
 		if err != nil {
 			return seen, err
 		}
-		if err := f.takeMerge(f.remotes.Target.Name, f.pr.Base, base); err != nil {
+		if err := f.takeMerge(ctx, f.remotes.Target.Name, f.pr.Base, base); err != nil {
 			return seen, err
 		}
 	}
@@ -191,14 +192,14 @@ func (f *follower) takeIn(ctx context.Context) (seen observed, err error) {
 		if seen.jobs, err = f.forge.Jobs(ctx, f.pr.Number, tip); err != nil {
 			return seen, err
 		}
-		if seen.spent, err = f.takeJobs(ctx, seen.jobs); err != nil {
+		if err := f.takeJobs(ctx, seen.jobs); err != nil {
 			return seen, err
 		}
 	}
 	if seen.threads, err = f.readThreads(ctx); err != nil {
 		return seen, err
 	}
-	return seen, f.takeThreads(seen.threads)
+	return seen, f.takeThreads(ctx, seen.threads)
 }
 
 // catchUp takes in what others have pushed to the branch, and returns its tip. If that is no fast-forward, it is a task, and left is true.
@@ -221,7 +222,7 @@ func (f *follower) catchUp(ctx context.Context) (tip string, left bool, err erro
 	_, refused := f.store.Repo.Run("merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet", theirs)
 	unlock()
 	if refused != nil { // both sides have commits, or uncommitted changes are in the way, such as the plan's marks
-		return tip, true, f.takeMerge(f.remotes.Push.Name, branch, theirs)
+		return tip, true, f.takeMerge(ctx, f.remotes.Push.Name, branch, theirs)
 	}
 	f.Say(fmt.Sprintf("%s is brought up to %.8s, which somebody else has pushed", branch, theirs))
 	return theirs, false, nil

@@ -54,10 +54,8 @@ func (f *follower) judge(s *snapshot.Snapshot, seen observed) (stop roles.Stop, 
 	switch {
 	case len(stop.Questions) > 0:
 		stop.Code, stop.Reason, stop.Next = status.Waiting, "waiting for you", status.NextAnswer(stop.Questions)+", then "+followAgain
-	case seen.spent != nil:
-		earlier := f.jobItems(s, *seen.spent)
-		stop.Code, stop.Next = status.Failed, status.RetryAdvice(earlier[len(earlier)-1].ID)+", then "+followAgain
-		stop.Reason = fmt.Sprintf("the CI job %s still fails after %d rounds: %s", quoted(seen.spent.Name), maxRounds, seen.spent.URL)
+	case f.spent != nil:
+		stop.Code, stop.Reason, stop.Next = status.Failed, f.spent.Reason, f.spent.Next
 	case !ended:
 	case f.last.Code != status.Done && (failed != nil || conflicts || blocksThread || stuck):
 		stop.Code, stop.Reason, stop.Next = f.last.Code, f.last.Reason, f.last.Next+", then "+followAgain

@@ -55,14 +55,14 @@ func (f *follower) readThreads(ctx context.Context) (threads []thread, err error
 }
 
 // takeThreads makes an item of each thread that needs a reply, and withdraws the questions about those that have been resolved.
-func (f *follower) takeThreads(threads []thread) error {
+func (f *follower) takeThreads(ctx context.Context, threads []thread) error {
 	var open []string
 	for _, t := range threads {
 		if !t.needsReply() {
 			continue
 		}
 		open = append(open, t.question())
-		if err := f.takeThread(t); err != nil {
+		if err := f.takeThread(ctx, t); err != nil {
 			return err
 		}
 	}
@@ -79,28 +79,34 @@ func (f *follower) takeThreads(threads []thread) error {
 	return f.store.Log(withdrawn...)
 }
 
-func (f *follower) takeThread(t thread) error {
+func (f *follower) takeThread(ctx context.Context, t thread) error {
 	s, err := snapshot.Read(f.store)
 	if err != nil {
 		return err
+	}
+	cause := fmt.Sprint(t.URL, " ", t.Comments[len(t.Comments)-1].ID)
+	if intake.Latest(s.Plan, t.URL) == nil && len(f.rounds(cause)) >= maxRounds {
+		f.giveUp("a review thread is still open", t.URL, "")
+		return nil
 	}
 	place := "the change as a whole"
 	if t.File != "" {
 		place = quoted(strings.TrimSuffix(fmt.Sprint(t.File, ":", t.Line), ":0"))
 	}
-	context := "A reviewer has commented on " + place
+	words := "A reviewer has commented on " + place
 	if t.Commit != "" && t.Line > 0 {
-		context += fmt.Sprintf(", as the file was in the commit %.12s", t.Commit)
+		words += fmt.Sprintf(", as the file was in the commit %.12s", t.Commit)
 	}
-	context += ". Make the change that is asked for. If none is, or it would be wrong, change nothing. " +
+	words += ". Make the change that is asked for. If none is, or it would be wrong, change nothing. " +
 		"The worker's summary is posted as the reply, so it should say what was done, or why not."
-	draft, err := f.draft(s, "Deal with the review of "+place, context, contract.Contract{})
+	draft, err := f.draft(s, "Deal with the review of "+place, words, contract.Contract{})
 	if err != nil {
 		return err
 	}
 	taken, err := intake.Take(f.store, s, intake.Source{Link: t.URL, Question: t.question(), Draft: draft, Comments: t.Comments, Repeats: true, Answered: t.answered})
 	if err == nil && (taken.Outcome == intake.Added || taken.Outcome == intake.Updated) {
 		f.Say(fmt.Sprintf("%s is %s: %s", taken.Item, taken.Outcome, draft.Title))
+		return f.countRound(ctx, cause)
 	}
 	return err
 }
