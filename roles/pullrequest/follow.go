@@ -199,7 +199,10 @@ func (f *follower) takeIn(ctx context.Context) (seen observed, err error) {
 	if seen.threads, err = f.readThreads(ctx); err != nil {
 		return seen, err
 	}
-	return seen, f.takeThreads(ctx, seen.threads)
+	if err := f.takeThreads(ctx, seen.threads); err != nil {
+		return seen, err
+	}
+	return seen, f.dropNeedless(seen)
 }
 
 // catchUp takes in what others have pushed to the branch, and returns its tip. If that is no fast-forward, it is a task, and left is true.

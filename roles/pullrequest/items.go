@@ -147,6 +147,29 @@ func (f *follower) addJob(ctx context.Context, s *snapshot.Snapshot, job forge.J
 	return f.add(ctx, draft, draft.Title)
 }
 
+// dropNeedless drops the items whose job has passed after all, or whose thread is resolved, if they are blocked or have not begun.
+func (f *follower) dropNeedless(seen observed) error {
+	s, err := snapshot.Read(f.store)
+	if err != nil {
+		return err
+	}
+	var ids []string
+	for _, item := range f.items(s) {
+		if _, begun := s.Tasks[item.ID]; item.Mark.Finished() || item.Mark == plan.Open && begun || len(item.Children) > 0 {
+			continue
+		}
+		jobs := slices.DeleteFunc(slices.Clone(seen.jobs), func(job forge.Job) bool { return jobTitle(job) != item.Title })
+		passes := len(jobs) > 0 && !slices.ContainsFunc(jobs, func(job forge.Job) bool { return job.Result != forge.Passed })
+		link := item.ImportedFrom()
+		resolved := strings.HasPrefix(link, f.pr.URL+"#") && !slices.ContainsFunc(seen.threads, func(t thread) bool { return t.URL == link })
+		if passes || resolved {
+			ids = append(ids, item.ID)
+			f.Say(item.ID + " is dropped, since nothing asks for it any more")
+		}
+	}
+	return snapshot.SetMarks(f.store, plan.Dropped, "", ids...)
+}
+
 // takeMerge adds an item that merges a remote's branch, unless the branch has that commit or another merge is unfinished.
 func (f *follower) takeMerge(ctx context.Context, remote, branch, commit string) error {
 	s, err := snapshot.Read(f.store)

@@ -17,6 +17,7 @@ import (
 //	thread AUTHOR FILE LINE BODY
 //	reply THREAD AUTHOR BODY          threads count from 1
 //	resolve THREAD
+//	rerun                             have CI run its job again
 //	body TEXT
 //	state merged|closed
 //	fault MATCH limit|empty|down|lost
@@ -48,6 +49,8 @@ func Act() {
 			t.Posts = append(t.Posts, w.post(args[1], args[2]))
 		case "resolve":
 			latest.Threads[number(0)-1].Resolved = true
+		case "rerun":
+			w.Jobs = nil
 		case "body":
 			latest.Body = args[0]
 		case "state":
