@@ -197,7 +197,9 @@ func (f *follower) takeMerge(ctx context.Context, remote, branch, commit string)
 	if conflicts == nil {
 		words += "Nothing conflicts. Change only what the checks need."
 	} else {
-		words += "Resolve the conflicts so that the work of both sides is kept, and change only what that needs.\n\n" + markdown.Fenced(describeConflicts(conflicts))
+		words += "Resolve the conflicts so that the work of both sides is kept, and change only what that needs. " +
+			"A file in which lines cannot be merged, such as a binary one, has no markers and holds only one side. " +
+			"The two are `git show " + s.Tip + ":PATH` and `git show " + commit + ":PATH`; say in the summary which you have kept, and why.\n\n" + markdown.Fenced(describeConflicts(conflicts))
 	}
 	draft, err := f.draft(s, "Merge "+quoted(name), words, contract.Contract{Merges: commit, Checks: mayFailBefore(s.Config)})
 	if err != nil {
