@@ -1,6 +1,7 @@
 # Copy this to .github/workflows/issue.yml. The label "centaur" on an issue then starts a run that opens a draft pull request.
 # It needs the variables that centaur.yml names, a committed .centaur/project.json whose agent is claude, and two secrets:
-# ANTHROPIC_API_KEY, and CENTAUR_TOKEN, which may write contents and pull requests. With the job's own token, no CI would run on the push.
+# ANTHROPIC_API_KEY, and CENTAUR_TOKEN, which may read issues, and write contents and pull requests.
+# With the job's own token, no CI would run on the push.
 name: centaur issue
 on:
   issues:
