@@ -135,7 +135,7 @@ func TestACPEvidence(t *testing.T) {
 	got := mustEnd(t, call, Answered)
 	stdout, _ := os.ReadFile(filepath.Join(call.Proc.LogDir, "stdout"))
 	want := []string{"execute: make", "edit: a.txt", "[secret]"}
-	if stored := Readable("mine", stdout); !slices.Equal(shown, want) || !slices.Equal(stored, want) {
+	if stored := Readable("mine", stdout); !slices.Equal(shown, want) || !slices.Equal(stored, append([]string{"A banner that is not JSON"}, want...)) {
 		t.Errorf("shown %q, stored %q", shown, stored)
 	}
 	if got.Answer != "[secret]" || !slices.Equal(got.Tools, []string{"execute", "edit"}) {

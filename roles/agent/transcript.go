@@ -148,11 +148,11 @@ func (t *transcript) giveUpAfter(limit int) {
 	t.givenUp = t.faults >= limit
 }
 
-// Readable turns an agent's stored stdout, or any part of it, into plain lines for a person: a CLI's
-// messages, tool calls and faults, or a command's output as it is.
+// Readable turns an agent's stored output, or any lines of it, into plain lines for a person: a CLI's
+// messages, tool calls, faults and other lines, or a command's output as it is.
 func Readable(agent string, stdout []byte) (lines []string) {
 	add := func(s string) {
-		s = strings.TrimRight(text.Plain(s), " \t\n")
+		s = strings.TrimRight(text.Terminal(s), " \t\n")
 		if s != "" {
 			lines = append(lines, strings.Split(s, "\n")...)
 		}
@@ -166,7 +166,11 @@ func Readable(agent string, stdout []byte) (lines []string) {
 	}
 	t := transcript{show: add}
 	for line := range bytes.Lines(stdout) {
-		c.read(&t, line)
+		if bytes.HasPrefix(line, []byte("{")) {
+			c.read(&t, line)
+		} else { // it is no event, and most likely from stderr
+			add(string(line))
+		}
 	}
 	t.endMessage()
 	return lines

@@ -31,7 +31,7 @@ type Cmd struct {
 
 	EndSignal syscall.Signal // asks its processes to end if its program is still running; 0: SIGTERM
 
-	LogDir string // gets the files argv, stdout and stderr; "" for none
+	LogDir string // gets the files argv, stdout, stderr and OutputFile; "" for none
 	Owner  string // a folder that marks the step's processes and gets a record of its session, for Reap
 
 	// OnLine gets each line of stdout as it arrives, masked and without its line end. It must not keep

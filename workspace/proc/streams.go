@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,9 @@ import (
 
 	"centaur/workspace/secret"
 )
+
+// OutputFile is the log that has stdout and stderr together, in the order in which they came.
+const OutputFile = "output"
 
 const (
 	flushGrace = 100 * time.Millisecond // for a `tee` that is still writing when its shell exits
@@ -68,12 +72,12 @@ func (s *streams) openLogs(dir, argv string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	for name, log := range map[string]*window{"stdout": &s.stdout.log, "stderr": &s.stderr.log} {
+	for name, log := range map[string]*window{"stdout": &s.stdout.log, "stderr": &s.stderr.log, OutputFile: &s.both} {
 		file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
 		if err != nil {
 			return err
 		}
-		log.keep, log.file = logKeep, file
+		log.keep, log.file = cmp.Or(log.keep, logKeep), file
 		s.ours = append(s.ours, file)
 	}
 	return os.WriteFile(filepath.Join(dir, "argv"), []byte(argv), 0o666)
@@ -165,7 +169,7 @@ func (s *streams) close(comment func(output string) string) error {
 		s.note(comment(s.both.String()))
 	}
 	closeAll(append(s.ours, s.theirs...))
-	if err := errors.Join(s.stdout.log.err, s.stderr.log.err); err != nil {
+	if err := errors.Join(s.stdout.log.err, s.stderr.log.err, s.both.err); err != nil {
 		return fmt.Errorf("cannot keep the log: %w", err)
 	}
 	return nil
@@ -182,6 +186,7 @@ func (s *streams) note(lines string) {
 	_, _ = s.stderr.text.Write([]byte(lines))
 	if s.stderr.log.file != nil {
 		_, _ = s.stderr.log.Write([]byte(lines))
+		_, _ = s.both.file.WriteString(lines)
 	}
 }
 

@@ -26,6 +26,24 @@ func Plain(s string) string {
 	}, strings.ToValidUTF8(s, "\uFFFD"))
 }
 
+var cursorMoves = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]") })
+
+// Terminal is Plain for a program's output. Of a line that was written again and again, as by a progress bar, it keeps the last text.
+func Terminal(s string) string {
+	s = cursorMoves().ReplaceAllStringFunc(s, func(move string) string {
+		if strings.HasSuffix(move, "G") { // to a column, which is the first in practice
+			return "\r"
+		}
+		return ""
+	})
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		line = strings.TrimRight(line, "\r")
+		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]
+	}
+	return Plain(strings.Join(lines, "\n"))
+}
+
 // Line makes s one plain line of at most limit characters.
 func Line(s string, limit int) string {
 	s = strings.Join(strings.Fields(Plain(s)), " ")
