@@ -1,6 +1,6 @@
 module centaur
 
-go 1.26.0
+go 1.26.5
 
 require (
 	charm.land/bubbletea/v2 v2.2.0
@@ -13,6 +13,7 @@ require (
 	github.com/chromedp/chromedp v0.24.0
 	github.com/coder/acp-go-sdk v0.20.0
 	github.com/creack/pty v1.1.24
+	github.com/d2lang/dagro v0.4.1
 	github.com/elazarl/goproxy v1.9.5
 	github.com/gofrs/flock v0.13.2
 	github.com/google/renameio/v2 v2.0.2

@@ -168,3 +168,14 @@ func (l *Library) unknown(k kind, name string) error {
 	}
 	return fmt.Errorf("unknown %s %q; the %s are %s", k, name, k.folder(), strings.Join(names, ", "))
 }
+
+// Categories returns the categories of knowledge that each role's file names. It leaves out a role that cannot be read.
+func (l *Library) Categories() map[string][]string {
+	categories := map[string][]string{}
+	for _, name := range l.RoleNames() {
+		if role, err := l.Role(name); err == nil {
+			categories[name] = role.Knowledge
+		}
+	}
+	return categories
+}

@@ -137,7 +137,7 @@ func (r *run) leftOver(s *snapshot.Snapshot) (stop Stop, open []string) {
 		if item := s.Plan.Item(t.ID); item != nil && !r.selection.Wants(item) || !s.Chosen(r.selection, t.ID) {
 			continue
 		}
-		if t.State == status.StateQueued {
+		if t.State == status.StateQueued && cycle.Proven(s.Tasks[t.ID]) {
 			stop.Queued++
 		}
 		switch {

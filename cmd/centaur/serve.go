@@ -16,12 +16,11 @@ import (
 )
 
 func serveCommand() *cli.Command {
-	flags := slices.DeleteFunc(runFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "headless" })
 	return &cli.Command{
 		Name:        "serve",
 		Usage:       "watch and steer the work in a browser",
 		Description: "The flags of `run` apply to the runs that you start from the page.\n\n" + examples("centaur serve", "centaur serve --port 0 --jobs 4"),
-		Flags:       append([]cli.Flag{portFlag(3001)}, flags...),
+		Flags:       append([]cli.Flag{portFlag(3001)}, backgroundRunFlags()...),
 		Action: withStore(0, 0, func(c *cli.Context, store *state.Store) error {
 			if err := refuseOwnRoot(c, store.W); err != nil {
 				return err
@@ -29,6 +28,11 @@ func serveCommand() *cli.Command {
 			return serve(c, store, runOptions(c))
 		}),
 	}
+}
+
+// backgroundRunFlags are those of `run` for a face that starts runs, which never ask, without some others.
+func backgroundRunFlags(without ...string) []cli.Flag {
+	return slices.DeleteFunc(runFlags(), func(flag cli.Flag) bool { return slices.Contains(append(without, "headless"), flag.Names()[0]) })
 }
 
 func portFlag(port int) cli.Flag {

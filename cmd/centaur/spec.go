@@ -99,7 +99,7 @@ func specLintCommand() *cli.Command {
 		Description: examples("centaur spec lint"),
 		Flags:       []cli.Flag{jsonFlag()},
 		Action: withConfig(0, 0, func(c *cli.Context, w workspace.Workspace, config workspace.Config) error {
-			problems := append(diagnostic.Problems{}, injection.Lint(store.Open(w, config), roleCategories(prompts.Open(w, config)))...)
+			problems := append(diagnostic.Problems{}, injection.Lint(store.Open(w, config), prompts.Open(w, config).Categories())...)
 			err := output(c, problems, func(out io.Writer) {
 				printRows(out, problems, "No problems.", func(p diagnostic.Problem) []string { return []string{p.Error()} })
 			})
@@ -109,15 +109,4 @@ func specLintCommand() *cli.Command {
 			return err
 		}),
 	}
-}
-
-// roleCategories returns the default categories of each role. `task lint` reports a role that cannot be read.
-func roleCategories(library *prompts.Library) map[string][]string {
-	categories := map[string][]string{}
-	for _, name := range library.RoleNames() {
-		if role, err := library.Role(name); err == nil {
-			categories[name] = role.Knowledge
-		}
-	}
-	return categories
 }

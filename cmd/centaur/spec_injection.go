@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"centaur/prompts"
 	"centaur/workspace"
 	"centaur/workspace/knowledge/injection"
 )
@@ -136,7 +137,7 @@ func injectionBudgetCommand() *cli.Command {
 // configure makes the action of a command that takes so many arguments, changes the settings, and then shows them.
 func configure(arguments int, changes func(*cli.Context, workspace.SpecInjection) []injection.Change) cli.ActionFunc {
 	return withConfig(arguments, arguments, func(c *cli.Context, w workspace.Workspace, config workspace.Config) error {
-		warnings, err := injection.Configure(w, changes(c, config.SpecInjection)...)
+		warnings, err := injection.Save(w, prompts.Open(w, config).Categories(), changes(c, config.SpecInjection)...)
 		if err != nil {
 			return usageError(c, err)
 		}

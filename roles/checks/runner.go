@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
@@ -24,6 +25,7 @@ import (
 	"centaur/workspace/git"
 	"centaur/workspace/journal"
 	"centaur/workspace/knowledge/spec"
+	"centaur/workspace/secret"
 	"centaur/workspace/text"
 )
 
@@ -167,6 +169,8 @@ func (r *Runner) once(ctx context.Context, c checkRun, alone bool) (result contr
 	at := r.Place(target, tree)
 	at.Evidence = evidence.NewID(target.Task, "check")
 	r.Store.Watch(journal.Event{Kind: journal.CheckBegan, Task: target.Task, Step: at.Evidence, Text: check.Run})
+	ended := evidence.Announce(r.Store.W, evidence.RunningCheck{Evidence: at.Evidence, Task: target.Task, Command: secret.Mask(check.Run), Stage: string(stage), Since: time.Now().UTC()})
+	defer ended() // once its event is there
 	result, err = r.Machine.Check(ctx, c.request(at))
 	r.Store.Watch(journal.Event{Kind: journal.CheckEnded, Task: target.Task, Step: at.Evidence})
 	shared = leave()

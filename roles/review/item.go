@@ -7,7 +7,6 @@ import (
 
 	"centaur/roles/status"
 	"centaur/workspace"
-	"centaur/workspace/checksum"
 	"centaur/workspace/journal"
 	"centaur/workspace/secret"
 )
@@ -23,6 +22,8 @@ type Item struct {
 	Hash    string               `json:"hash"`           // pass it to decide.Approve, to approve only what was shown
 	File    string               `json:"file,omitempty"` // where its contract can be edited
 	Next    string               `json:"next"`
+
+	Recommended string `json:"recommended,omitempty"` // the answer that a yes gives to a question of the supervisor's
 
 	// Reader.Explain fills these in.
 	Reasons  []Reason          `json:"reasons,omitempty"` // of a question
@@ -54,7 +55,7 @@ func (r *Reader) Items() (items []Item) {
 	for _, q := range r.status.Questions {
 		items = append(items, Item{
 			ID: q.ID, Title: secret.Mask(titles[q.ID]), Kind: q.Kind, Held: q.Held, Summary: secret.Mask(q.Summary),
-			Hash: q.Hash, File: q.File, Next: q.Next, question: q,
+			Hash: q.Hash, File: q.File, Next: q.Next, Recommended: secret.Mask(q.Recommended), question: q,
 		})
 	}
 	for _, task := range r.status.Tasks {
@@ -63,7 +64,7 @@ func (r *Reader) Items() (items []Item) {
 		}
 		item := Item{
 			ID: task.ID, Title: secret.Mask(task.Title), Blocked: true, Summary: secret.Mask(cmp.Or(task.Why, "the plan marks it as blocked")),
-			Hash: checksum.Of(task.ID, task.Title, task.Why), Next: "centaur retry " + task.ID + ` -m "what to do"`,
+			Hash: task.Hash(), Next: "centaur retry " + task.ID + ` -m "what to do"`,
 		}
 		if task.ID == "" {
 			item.Next = "reopen it in the plan"

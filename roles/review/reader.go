@@ -22,13 +22,19 @@ type Reader struct {
 
 // NewReader reads the workspace as it is now.
 func NewReader(store *state.Store) (*Reader, error) {
-	if store.RepoErr != nil {
-		return nil, store.RepoErr
-	}
-	s, err := snapshot.Read(store)
+	now, err := status.Look(store)
 	if err != nil {
 		return nil, err
 	}
+	return ReaderOf(store, now)
+}
+
+// ReaderOf returns a reader as of a reading.
+func ReaderOf(store *state.Store, now status.Reading) (*Reader, error) {
+	if store.RepoErr != nil {
+		return nil, store.RepoErr
+	}
+	s := now.Snapshot
 	if err := store.LearnSecrets(); err != nil {
 		return nil, err
 	}
@@ -36,7 +42,7 @@ func NewReader(store *state.Store) (*Reader, error) {
 		view, _, err := s.Named(store).View(store, snapshot.Selection{Everyone: true}, 1)
 		return view, err
 	})
-	return &Reader{store: store, snapshot: s, status: status.Of(store, s), view: view}, nil
+	return &Reader{store: store, snapshot: s, status: now.Status, view: view}, nil
 }
 
 // Version returns what differs between two readers if a task has changed, a question has been answered, or the work has been edited.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"centaur/roles/cycle"
 	"centaur/roles/state"
 	"centaur/roles/status"
 	"centaur/workspace"
@@ -43,38 +44,17 @@ func Read(store *state.Store) (Review, error) {
 	if err != nil {
 		return Review{}, err
 	}
-	now := reader.status
-	r := Review{
-		Branch: now.Branch, Live: now.Live, Problems: now.Problems, Open: now.Counts[status.StateOpen] + now.Counts[status.StateRunning],
-		Landed: []status.Task{}, Waiting: []Item{}, Blocked: []Item{}, Queued: []string{},
-	}
-	if r.Since, r.Usage, err = latestRuns(store.W, now.Branch); err != nil {
+	r, err := reader.Opening()
+	if err != nil {
 		return Review{}, err
 	}
-	for _, assumed := range now.Assumptions {
-		assumed.Question, assumed.Answer = secret.Mask(assumed.Question), secret.Mask(assumed.Answer)
-		r.Assumptions = append(r.Assumptions, assumed)
-	}
-	for _, item := range reader.Items() {
-		if item, err = reader.Explain(item); err != nil {
-			return Review{}, err
-		}
-		if item.Blocked {
-			r.Blocked = append(r.Blocked, item)
-		} else {
-			r.Waiting = append(r.Waiting, item)
+	for _, items := range [][]Item{r.Waiting, r.Blocked} {
+		for i := range items {
+			if items[i], err = reader.Explain(items[i]); err != nil {
+				return Review{}, err
+			}
 		}
 	}
-	for _, task := range now.Tasks {
-		switch {
-		case task.State == status.StateQueued:
-			r.Queued = append(r.Queued, task.ID)
-		case task.Checked && !r.Since.IsZero() && !task.Ended.Before(r.Since):
-			task.Title, task.Warning = secret.Mask(task.Title), secret.Mask(task.Warning)
-			r.Landed = append(r.Landed, task)
-		}
-	}
-	slices.SortStableFunc(r.Landed, func(a, b status.Task) int { return a.Ended.Compare(b.Ended) })
 	if r.Landable, err = reader.Landable(); err != nil {
 		return Review{}, err
 	}
@@ -84,4 +64,42 @@ func Read(store *state.Store) (Review, error) {
 	}
 	r.Next, err = reader.Next()
 	return r, err
+}
+
+// Opening returns the review without what takes time to gather: the evidence of its items, Landable and Next.
+func (r *Reader) Opening() (Review, error) {
+	now := r.status
+	review := Review{
+		Branch: now.Branch, Live: now.Live, Problems: now.Problems, Open: now.Counts[status.StateOpen] + now.Counts[status.StateRunning],
+		Landed: []status.Task{}, Waiting: []Item{}, Blocked: []Item{}, Queued: []string{},
+	}
+	runs, err := r.store.RunLog.Runs(r.store.W, now.Branch)
+	if err != nil {
+		return Review{}, err
+	}
+	review.Since, review.Usage = latestRuns(runs)
+	for _, assumed := range now.Assumptions {
+		assumed.Question, assumed.Answer = secret.Mask(assumed.Question), secret.Mask(assumed.Answer)
+		review.Assumptions = append(review.Assumptions, assumed)
+	}
+	for _, item := range r.Items() {
+		if item.Blocked {
+			review.Blocked = append(review.Blocked, item)
+		} else {
+			review.Waiting = append(review.Waiting, item)
+		}
+	}
+	for _, task := range now.Tasks {
+		switch {
+		case task.State == status.StateQueued && cycle.Proven(r.snapshot.Tasks[task.ID]):
+			review.Queued = append(review.Queued, task.ID)
+		case task.State == status.StateQueued:
+			review.Open++
+		case task.Checked && !review.Since.IsZero() && !task.Ended.Before(review.Since):
+			task.Title, task.Warning = secret.Mask(task.Title), secret.Mask(task.Warning)
+			review.Landed = append(review.Landed, task)
+		}
+	}
+	slices.SortStableFunc(review.Landed, func(a, b status.Task) int { return a.Ended.Compare(b.Ended) })
+	return review, nil
 }

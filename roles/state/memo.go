@@ -7,9 +7,14 @@ const memosOfAKind = 3
 
 // Memo returns work's result for an input of some kind, and calls it only if that was not done lately. An error is not remembered.
 func Memo[T any](s *Store, kind, input string, work func() (T, error)) (T, error) {
+	return MemoUpTo(memosOfAKind, s, kind, input, work)
+}
+
+// MemoUpTo is Memo for a kind of which so many results are in use at once.
+func MemoUpTo[T any](size int, s *Store, kind, input string, work func() (T, error)) (T, error) {
 	kept, ok := s.memos.Load(kind)
 	if !ok {
-		fresh, _ := lru.New[string, T](memosOfAKind) // only a size of 0 fails
+		fresh, _ := lru.New[string, T](size) // only a size of 0 fails
 		kept, _ = s.memos.LoadOrStore(kind, fresh)
 	}
 	memos := kept.(*lru.Cache[string, T])

@@ -15,6 +15,7 @@ import (
 	"centaur/workspace/index"
 	"centaur/workspace/journal"
 	"centaur/workspace/knowledge/store"
+	"centaur/workspace/knowledge/wiki"
 	"centaur/workspace/nextstep"
 )
 
@@ -28,6 +29,7 @@ type Store struct {
 	Index   *index.Index // with Repo
 
 	KnowledgeCache store.Cache
+	RunLog         journal.RunLog
 
 	// A run sets these before it starts a step.
 	RunBranch string              // the branch whose tasks it works on, whatever is checked out later
@@ -37,6 +39,8 @@ type Store struct {
 	LearnSecrets func() error
 
 	memos sync.Map // an *lru.Cache for each kind
+
+	wikis wiki.Cache
 
 	mu      sync.Mutex // of history
 	history *history.Branch
@@ -89,6 +93,14 @@ func (s *Store) History(tip string) (*history.Branch, error) {
 		s.history = read
 	}
 	return read, err
+}
+
+// Wiki returns the workspace's entries and documents as they are now, without the files of its tasks. It must not be changed.
+func (s *Store) Wiki(config workspace.Config) (*wiki.Wiki, error) {
+	if s.RepoErr != nil {
+		return nil, s.RepoErr
+	}
+	return s.wikis.Open(s.KnowledgeCache.Open(s.W, config), s.Repo, s.W.TasksDir())
 }
 
 // ErrNoCommit says that the repository is empty.

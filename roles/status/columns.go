@@ -9,7 +9,7 @@ type Column struct {
 }
 
 // Columns returns the board: the tasks in the plan's order, but the done ones latest first.
-// It has a column of queued or of dropped tasks only if there are some.
+// It has a column of dropped tasks only if there are some, and of queued ones only then or during a run, in which they come and go.
 func (s Status) Columns() (columns []Column) {
 	for _, state := range States {
 		column := Column{state, make([]Task, 0, s.Counts[state])}
@@ -21,7 +21,7 @@ func (s Status) Columns() (columns []Column) {
 		if state == StateDone {
 			slices.SortStableFunc(column.Tasks, func(a, b Task) int { return b.Ended.Compare(a.Ended) })
 		}
-		if state != StateDropped && state != StateQueued || len(column.Tasks) > 0 {
+		if len(column.Tasks) > 0 || state != StateDropped && (state != StateQueued || s.Live) {
 			columns = append(columns, column)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"centaur/roles/snapshot"
 	"centaur/roles/state"
 	"centaur/roles/trees"
+	"centaur/workspace/git"
 	"centaur/workspace/journal"
 	"centaur/workspace/knowledge/answer"
 	"centaur/workspace/secret"
@@ -31,18 +32,24 @@ type Story struct {
 	Diff      string          `json:"diff,omitempty"`
 	Attempts  []Attempt       `json:"attempts,omitempty"`
 	Events    []journal.Event `json:"events"` // without their changes to the state; calls and checks have Evidence
+	Results   []CheckResult   `json:"-"`      // of the checks of Diff
 }
 
 // Show tells the story of a task, of a question, or of the task that made a commit.
 func Show(store *state.Store, name string) (Story, error) {
-	s, err := snapshot.Read(store)
+	now, err := Look(store)
 	if err != nil {
 		return Story{}, err
 	}
+	return now.Story(store, name)
+}
+
+// Story is Show as of a reading.
+func (now Reading) Story(store *state.Store, name string) (Story, error) {
 	if store.RepoErr != nil {
 		return Story{}, store.RepoErr
 	}
-	status := Of(store, s)
+	s, status := now.Snapshot, now.Status
 	story, offset, err := identify(store, s, status, s.Canonical(name))
 	if err != nil {
 		return story, err
@@ -76,22 +83,27 @@ func Show(store *state.Store, name string) (Story, error) {
 
 // Diff returns the change to the code from one commit to a tree, with secrets masked. What git no longer has is not shown.
 func Diff(store *state.Store, base, tree string) (string, error) {
-	changes, unknown := trees.CodeChanges(store.Repo, base, tree)
-	if unknown != nil || len(changes) == 0 {
-		return "", nil
-	}
-	tree, err := store.Repo.Edit(base, changes)
-	if err != nil {
-		return "", err
-	}
-	patch, err := store.Repo.Patch(base, tree)
-	if err != nil {
+	const onOnePage = 16
+	patch, err := state.MemoUpTo(onOnePage, store, "diff", base+" "+tree, func() (string, error) { return codePatch(store.Repo, base, tree) })
+	if patch == "" || err != nil {
 		return "", err
 	}
 	if err := store.LearnSecrets(); err != nil {
 		return "", err
 	}
 	return secret.Mask(patch), nil
+}
+
+func codePatch(repo *git.Repo, base, tree string) (string, error) {
+	changes, unknown := trees.CodeChanges(repo, base, tree)
+	if unknown != nil || len(changes) == 0 {
+		return "", nil
+	}
+	tree, err := repo.Edit(base, changes)
+	if err != nil {
+		return "", err
+	}
+	return repo.Patch(base, tree)
 }
 
 // identify finds what a name means, and where in the events its execution begins.
@@ -145,6 +157,7 @@ func storyOfCommit(store *state.Store, s *snapshot.Snapshot, revision string) (S
 func (story *Story) gather(s *snapshot.Snapshot, offset int64) (last journal.Task, err error) {
 	story.Events = []journal.Event{}
 	within, key := story.Execution == "", journal.Key(s.BranchName, s.W.Plan)
+	diffChanged := 0 // how many events there were then
 	for line, err := range journal.LinesAbout(s.W, story.ID, offset) {
 		if err != nil {
 			return last, err
@@ -152,6 +165,9 @@ func (story *Story) gather(s *snapshot.Snapshot, offset int64) (last journal.Tas
 		event, _ := line.Event()
 		if t := event.Progress; t != nil && story.Execution != "" {
 			if within = t.Execution == story.Execution; within {
+				if t.Tree != last.Tree {
+					diffChanged = len(story.Events)
+				}
 				last, key = *t, journal.Key(event.Branch, event.Plan)
 			}
 		}
@@ -166,6 +182,7 @@ func (story *Story) gather(s *snapshot.Snapshot, offset int64) (last journal.Tas
 			break
 		}
 	}
+	story.Results = resultsOf(last, story.Events[diffChanged:])
 	return last, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"centaur/roles/cycle"
+	"centaur/roles/evidence"
 	"centaur/roles/machine"
 	"centaur/roles/planchecks"
 	"centaur/roles/snapshot"
@@ -51,7 +52,7 @@ type State string
 const (
 	StateOpen    State = "open"
 	StateRunning State = "running"
-	StateQueued  State = "queued"  // its work has passed, and lands once what is beneath it has
+	StateQueued  State = "queued"  // it has begun, and waits for its turn: mostly to land, once what is beneath it has
 	StateWaiting State = "waiting" // for a person
 	StateBlocked State = "blocked"
 	StateDone    State = "done"
@@ -80,6 +81,8 @@ type Task struct {
 	Started time.Time       `json:"started,omitzero"`
 	Ended   time.Time       `json:"ended,omitzero"`
 	Usage   workspace.Usage `json:"usage,omitzero"`
+
+	Checking []evidence.RunningCheck `json:"checking,omitempty"`
 }
 
 const noCheckWarning = "it had no check"
@@ -94,14 +97,16 @@ func RetryAdvice(id string) string {
 
 // Read returns where the workspace stands now.
 func Read(store *state.Store) (Status, error) {
-	if store.RepoErr != nil && !errors.Is(store.RepoErr, git.ErrNoRepository) { // only the branch says what is done
-		return Status{}, store.RepoErr
+	now, err := Look(store)
+	return now.Status, err
+}
+
+// Task returns the task with an id, and whether there is one.
+func (s Status) Task(id string) (Task, bool) {
+	if at := slices.IndexFunc(s.Tasks, func(t Task) bool { return t.ID == id }); at >= 0 && id != "" {
+		return s.Tasks[at], true
 	}
-	s, err := snapshot.Read(store)
-	if err != nil {
-		return Status{}, err
-	}
-	return Of(store, s), nil
+	return Task{}, false
 }
 
 // Of returns the status that a snapshot shows.
@@ -123,8 +128,16 @@ func Of(store *state.Store, s *snapshot.Snapshot) Status {
 		}
 	}
 	warnings := planchecks.Warnings(s)
+	liveHere := status.Live && s.Journal.Run.Branch == s.BranchName && s.Journal.Run.Plan == s.W.Plan
+	checking := map[string][]evidence.RunningCheck{}
+	if liveHere {
+		for _, check := range evidence.RunningChecks(s.W, s.Journal.Run.Started) {
+			checking[check.Task] = append(checking[check.Task], check)
+		}
+	}
 	for _, task := range listTasks(s) {
-		task = withState(task, s, status.Live && s.Journal.Run.Branch == s.BranchName && s.Journal.Run.Plan == s.W.Plan)
+		task.Checking = checking[task.ID]
+		task = withState(task, s, liveHere)
 		if task.Warning = warnings[task.ID]; task.NoCheck && task.Warning == "" {
 			task.Warning = noCheckWarning
 		}
@@ -204,19 +217,22 @@ func withState(t Task, s *snapshot.Snapshot, live bool) Task {
 	}
 	t.Phase, t.Attempt, t.Started, t.Usage = now.Phase, now.Attempt, now.Started, now.Usage
 	reopened := now.Marked && !now.Hand && t.State == StateOpen
+	atWork := live && len(now.Doing)+len(t.Checking) > 0
 	switch {
 	case now.Blocked != "" && !reopened:
 		t.State, t.Why = StateBlocked, now.Blocked
 		return t
 	case t.State != StateOpen || now.Question != nil:
-	case cycle.Proven(now) && (!live || len(now.Doing) == 0):
+	case cycle.Proven(now) && !atWork:
 		t.State = StateQueued
 		if blocked := blockedBefore(s.Plan.Item(t.ID), map[*plan.Item]bool{}); blocked != nil {
 			t.State, t.Why = StateOpen, "its work is kept until "+blocked.Name()+" is done"
 		}
 		return t
-	case live && (len(now.Doing) > 0 || now.Base != "" && now.Blocked == ""):
+	case atWork, live && (now.Phase == journal.Stacking || now.Phase == journal.Merging): // the run does those two at once
 		t.State, t.Doing = StateRunning, now.Doing
+	case live && now.Base != "" && now.Blocked == "":
+		t.State = StateQueued
 	}
 	if now.Failure != nil {
 		t.Why = now.Failure.Summary

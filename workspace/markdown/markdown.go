@@ -16,31 +16,35 @@ const (
 
 // Blocks returns the headings, lists, code and other blocks of src, and does not look inside them.
 func Blocks(src []byte) ast.Node {
-	return parser.NewParser(blockParsers()).Parse(text.NewReader(src))
+	return parser.NewParser(parser.WithBlockParsers(shallowBlocks()...)).Parse(text.NewReader(src))
 }
 
 // InlineParser returns a parser that also finds code spans and links, and what own finds before links.
 func InlineParser(own ...parser.InlineParser) parser.Parser {
+	inlines := append(linkParsers(own), util.Prioritized(tiring{parser.NewRawHTMLParser()}, 5))
+	return parser.NewParser(parser.WithBlockParsers(shallowBlocks()...), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...), parser.WithInlineParsers(inlines...))
+}
+
+func linkParsers(own []parser.InlineParser) []util.PrioritizedValue {
 	inlines := []util.PrioritizedValue{
 		util.Prioritized(parser.NewCodeSpanParser(), 1),
 		util.Prioritized(tiring{parser.NewLinkParser()}, 3),
 		util.Prioritized(tiring{parser.NewAutoLinkParser()}, 4),
-		util.Prioritized(tiring{parser.NewRawHTMLParser()}, 5),
 	}
 	for _, p := range own {
 		inlines = append(inlines, util.Prioritized(p, 2))
 	}
-	return parser.NewParser(blockParsers(), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...), parser.WithInlineParsers(inlines...))
+	return inlines
 }
 
-func blockParsers() parser.Option {
+func shallowBlocks() []util.PrioritizedValue {
 	all := parser.DefaultBlockParsers()
 	for i, p := range all {
 		if p.Value == parser.NewListParser() || p.Value == parser.NewBlockquoteParser() {
 			all[i].Value = shallow{p.Value.(parser.BlockParser)}
 		}
 	}
-	return parser.WithBlockParsers(all...)
+	return all
 }
 
 // shallow opens no block below maxDepth.

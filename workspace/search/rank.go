@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 )
@@ -101,11 +102,19 @@ func NewCorpus(terms []string, documents []Document) *Corpus {
 // Rank returns the documents that match query, best first; equals keep their order.
 func Rank(query string, documents []Document) []Match {
 	terms := Query(query)
-	c := NewCorpus(terms, documents)
-	matches := make([]Match, len(documents))
+	weights := make(map[string]float64, len(terms))
 	for _, term := range terms {
+		weights[term] = 1
+	}
+	return NewCorpus(terms, documents).rank(weights)
+}
+
+// rank returns the documents that hold some of the terms that have a weight.
+func (c *Corpus) rank(weights map[string]float64) []Match {
+	matches := make([]Match, len(c.Lengths))
+	for _, term := range slices.Sorted(maps.Keys(weights)) {
 		for i, occurrences := range c.Occurrences[term] {
-			score := c.Scorer.Rarity(len(c.Occurrences[term])) * c.Scorer.Strength(occurrences, c.Lengths[i])
+			score := weights[term] * c.Scorer.Rarity(len(c.Occurrences[term])) * c.Scorer.Strength(occurrences, c.Lengths[i])
 			matches[i] = Match{i, matches[i].Score + score, append(matches[i].Terms, term)}
 		}
 	}

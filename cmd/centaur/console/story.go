@@ -23,8 +23,9 @@ func Remark(task status.Task) string {
 		return fmt.Sprintf("%s; %.8s", text.Line(task.Warning, 160), task.Commit)
 	case task.Commit != "":
 		return fmt.Sprintf("%.8s", task.Commit)
-	case len(task.Doing) > 0:
-		return fmt.Sprintf("%s for %s, attempt %d", task.Doing[0].Role, time.Since(task.Doing[0].Since).Round(time.Second), task.Attempt)
+	case task.Steps() != nil:
+		step := task.Steps()[0]
+		return fmt.Sprintf("%s for %s, attempt %d", step.Role, time.Since(step.Since).Round(time.Second), task.Attempt)
 	case task.State != status.StateWaiting:
 		return text.Line(task.Why, 160)
 	}

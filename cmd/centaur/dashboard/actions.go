@@ -2,18 +2,14 @@ package dashboard
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
-	"centaur/roles/agent"
 	"centaur/roles/decide"
 	"centaur/workspace"
-	"centaur/workspace/knowledge/issue"
 	"centaur/workspace/nextstep"
-	"centaur/workspace/plan"
 	"centaur/workspace/text"
 )
 
@@ -34,66 +30,81 @@ func (act action) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, text.Plain(said))
 }
 
-// decision makes the action of a decision about a task. With the field "run", a run follows if none is live.
-func (s *Server) decision(decide func(id, message string, form url.Values) (decide.Decision, error)) action {
+// An answer is what a form says about a task or a question.
+type answer struct{ id, hash, message string }
+
+// decision makes the action of a decision, which is refused if what the page showed has changed since.
+func (s *Server) decision(carryOut func(answer) (decide.Decision, error)) action {
 	return func(form url.Values) (string, error) {
-		if form.Get("id") == "" {
-			return "", errors.New("the form names no task")
+		a := answer{form.Get("id"), form.Get("hash"), messageOf(form)}
+		if a.id == "" || a.hash == "" {
+			return "", errors.New("a decision needs an id, and the hash of what was shown")
 		}
-		decision, err := decide(form.Get("id"), strings.TrimSpace(text.LF(form.Get("message"))), form)
+		if err := decide.Unchanged(s.store, a.id, a.hash); err != nil {
+			return "", err
+		}
+		decision, err := carryOut(a)
 		if err != nil {
 			return "", err
 		}
-		if form.Has("run") {
-			if err := s.start(); !errors.Is(err, workspace.ErrLocked) {
-				return decision.Text, err
-			}
+		return decision.Text, s.follow(form)
+	}
+}
+
+func messageOf(form url.Values) string { return strings.TrimSpace(text.LF(form.Get("message"))) }
+
+// follow does what the field "then" asks for after a decision: "land" what is finished, or "run" unless a run is live.
+func (s *Server) follow(form url.Values) error {
+	switch form.Get("then") {
+	case "land":
+		return s.runs.Land()
+	case "run":
+		if err := s.runs.Start(); !errors.Is(err, workspace.ErrLocked) {
+			return err
 		}
-		return decision.Text, nil
 	}
+	return nil
 }
 
-func (s *Server) approve(id, _ string, form url.Values) (decide.Decision, error) {
-	if form.Get("hash") == "" {
-		return decide.Decision{}, errors.New("an approval needs the hash of the question that was shown")
-	}
-	return decide.Approve(s.store, id, form.Get("hash"))
+func (s *Server) approve(a answer) (decide.Decision, error) {
+	return decide.Approve(s.store, a.id, a.hash)
 }
 
-func (s *Server) answer(id, message string, form url.Values) (decide.Decision, error) {
-	return decide.Answer(s.store, id, form.Get("hash"), message)
+func (s *Server) answer(a answer) (decide.Decision, error) {
+	return decide.Answer(s.store, a.id, a.hash, a.message)
 }
 
-func (s *Server) reject(id, message string, _ url.Values) (decide.Decision, error) {
-	return decide.Reject(s.store, id, message)
+func (s *Server) reject(a answer) (decide.Decision, error) {
+	return decide.Reject(s.store, a.id, a.message)
 }
 
-func (s *Server) retry(id, message string, _ url.Values) (decide.Decision, error) {
-	return decide.Retry(s.store, id, message)
+func (s *Server) retry(a answer) (decide.Decision, error) {
+	return decide.Retry(s.store, a.id, a.message)
 }
 
-func (s *Server) tell(id, message string, form url.Values) (decide.Decision, error) {
-	return decide.Tell(s.store, id, message, form.Has("now"))
-}
-
-// dispatch puts an issue into the plan for an agent, and runs that item.
-func (s *Server) dispatch(form url.Values) (string, error) {
-	w, name := s.store.W, form.Get("agent")
-	config, err := w.Config()
-	if err == nil && name != "" {
-		err = agent.Check(name, w.Agent(config, name))
-	}
+func (s *Server) approveHeld(form url.Values) (string, error) {
+	decision, err := decide.ApproveHeld(s.store, form["held"])
 	if err != nil {
 		return "", err
 	}
-	item, _, err := issue.Plan(w, form.Get("id"), plan.Field{Key: "agent", Value: name})
-	if err != nil {
+	return decision.Text, s.follow(form)
+}
+
+func (s *Server) tell(form url.Values) (string, error) {
+	decision, err := decide.Tell(s.store, form.Get("id"), messageOf(form), form.Has("now"))
+	return decision.Text, err
+}
+
+func (s *Server) run(url.Values) (string, error) {
+	if err := s.runs.Start(); err != nil {
 		return "", err
 	}
-	said := fmt.Sprintf("%s is in %s", item, s.store.W.PlanFile())
-	if err := s.start(item); !errors.Is(err, workspace.ErrLocked) {
-		return said, err
+	return "The run has started", nil
+}
+
+func (s *Server) stop(url.Values) (string, error) {
+	if err := s.runs.Stop(); err != nil {
+		return "", err
 	}
-	s.runs.Go(func() { s.startLater(item) })
-	return said + ", and runs during or after the live run", nil
+	return "The run is stopping; its work is kept", nil
 }

@@ -18,11 +18,46 @@ import (
 	"centaur/workspace"
 	"centaur/workspace/git"
 	"centaur/workspace/journal"
+	"centaur/workspace/knowledge/store"
+	"centaur/workspace/knowledge/wiki"
 	"centaur/workspace/textfile"
 )
 
 // The large workspace. Its first task has been blocked since the log began, and its last hundred are open.
-const benchTasks, benchBegun, benchEvents, benchNotes = 2000, 1900, 100_000, 100
+const benchTasks, benchBegun, benchEvents = 2000, 1900, 100_000
+
+// Its 10,000 entries: specs in files of 100, lessons in one file, and a file for each page of knowhow and each issue.
+const benchSpecs, benchLessons, benchKnowhow, benchIssues = 4000, 3000, 2000, 1000
+
+// benchHeld is how many of its last begun tasks are held, each with a diff of 200 lines.
+const benchHeld = 8
+
+// prose returns about 40 words, of which some are rare.
+func prose(n int) string {
+	return fmt.Sprintf("A parser reports its errors with the line of part%d. Each caller of `parse%d.go` wraps them, adds what it was doing, "+
+		"and never logs them twice. Authentication of topic%d comes before any of that. See [[Rule %d]].", n, n%50, n%300, n%benchSpecs/2)
+}
+
+func writeKnowledge(write func(name, format string, args ...any)) {
+	for file := range benchSpecs / 100 {
+		var specs strings.Builder
+		for n := file * 100; n < file*100+100; n++ {
+			fmt.Fprintf(&specs, "<spec-entry category=%q keywords=\"topic%d\">\n### Rule %d\n%s\n</spec-entry>\n\n", []string{"coding", "test", "arch", "review"}[file%4], n%300, n, prose(n))
+		}
+		write(fmt.Sprintf("%s/part%d.md", workspace.SpecsDir, file), "%s", &specs)
+	}
+	var lessons strings.Builder
+	for n := range benchLessons {
+		fmt.Fprintf(&lessons, "- %s\n", prose(n))
+	}
+	write(workspace.LessonsFile, "%s", &lessons)
+	for n := range benchKnowhow {
+		write(fmt.Sprintf("%s/page%d.md", workspace.KnowhowDir, n), "# Page %d\n%s\n", n, prose(n))
+	}
+	for n := range benchIssues {
+		write(fmt.Sprintf("%s/ISS-%03d.md", workspace.IssuesDir, n), "# The parser drops part %d\n%s\n", n, prose(n))
+	}
+}
 
 func must(tb testing.TB, err error) {
 	tb.Helper()
@@ -36,21 +71,17 @@ func writeLarge(b *testing.B, w workspace.Workspace) (commit string) {
 	write := func(name, format string, args ...any) {
 		must(b, textfile.Write(w.Path(name), fmt.Appendf(nil, format, args...)))
 	}
-	var plan, specs strings.Builder
+	var plan strings.Builder
 	for n := 1; n <= benchTasks; n++ {
 		mark := " "
-		if n > 1 && n <= benchBegun {
+		if n > 1 && n <= benchBegun-benchHeld {
 			mark = "x"
 			write(workspace.Workspace{}.TaskPath(fmt.Sprint("T", n)), "---\nid: T%d\nallowed_delta: [part%[1]d.go]\n---\n# Parse part %[1]d\n%s", n, strings.Repeat("The worker changed the parser, and the checks passed.\n", 15))
 		}
 		fmt.Fprintf(&plan, "- [%s] T%d: Parse part %[2]d\n  - files: part%[2]d.go\n  - check: `go test ./...`\n", mark, n)
 	}
-	for n := range benchNotes {
-		fmt.Fprintf(&specs, "## Rule %d\nA parser reports its errors. See [[Rule 0]].\n\n", n)
-		write(fmt.Sprintf("%s/ISS-%03d.md", workspace.IssuesDir, n), "# The parser drops part %d\nIt should not.\n", n)
-	}
+	writeKnowledge(write)
 	write(workspace.PlanFile, "%s", &plan)
-	write(workspace.SpecsDir+"/coding.md", "%s", &specs)
 	write(workspace.ConfigFile, `{"schema_version": 4}`)
 	must(b, w.Prepare())
 	run := func(args ...string) string {
@@ -58,7 +89,7 @@ func writeLarge(b *testing.B, w workspace.Workspace) (commit string) {
 		must(b, err)
 		return strings.TrimSpace(out)
 	}
-	run("init", "--quiet")
+	run("init", "--quiet", "--initial-branch=main")
 	for _, lines := range []int{0, 200} {
 		write("part.go", "%s", strings.Repeat("// a line of code\n", lines))
 		run("add", "--all")
@@ -82,6 +113,11 @@ func eventsOf(n int, offset int64, commit string) (events []journal.Event) {
 		p.Blocked = "it needs a key"
 		return events
 	}
+	if n > benchBegun-benchHeld {
+		p.Phase, p.Base, p.Tree, p.Diff.Any = journal.Held, commit+"^", commit, true
+		p.Question = &journal.Question{Kind: journal.AskVerdict, Summary: "it needs a person", Reasons: []journal.Reason{{Kind: journal.AskVerdict, Summary: "it needs a person"}}}
+		return events
+	}
 	landed := journal.Landed{ID: id, Execution: id, Commit: commit, Attempts: 1, Started: now, Ended: time.Now(), Offset: offset}
 	return append(events, journal.Event{Kind: journal.OnBranch, Branch: "main", Task: id, Text: "Parse a part", Ends: true, Landed: &landed})
 }
@@ -94,6 +130,10 @@ func serveLarge(b *testing.B) (string, *journal.Journal) {
 	commit := writeLarge(b, w)
 	events, err := journal.Open(w)
 	must(b, err)
+	_, err = events.Append(func(*journal.State) ([]journal.Event, error) {
+		return []journal.Event{{Kind: journal.Started, Branch: "main", Run: &journal.Run{Branch: "main", Started: time.Now()}}}, nil
+	})
+	must(b, err)
 	for n := 1; n <= benchBegun; n++ {
 		_, err := events.Append(func(s *journal.State) ([]journal.Event, error) { return eventsOf(n, s.Offset, commit), nil })
 		must(b, err)
@@ -103,10 +143,12 @@ func serveLarge(b *testing.B) (string, *journal.Journal) {
 	must(b, err)
 	s, err := events.State()
 	must(b, err)
-	b.Logf("%d tasks, %d events, %d MB", benchTasks, s.Seq, info.Size()/1e6)
 	engine, err := state.Open(w)
 	must(b, err)
 	b.Cleanup(engine.Close)
+	k, err := wiki.Open(store.Open(w, workspace.Config{}), engine.Repo, w.TasksDir())
+	must(b, err)
+	b.Logf("%d tasks, %d entries, %d events, %d MB", benchTasks, len(k.Entries), s.Seq, info.Size()/1e6)
 	server, err := Listen(b.Context(), engine, 0, roles.Options{})
 	must(b, err)
 	go func() { _ = server.Serve() }()
@@ -119,7 +161,9 @@ func fetch(ctx context.Context, address, version string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	request.Header.Set(versionHeader, version)
+	if version != "" {
+		request.URL.RawQuery = versionKey + "=" + version
+	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return "", err
@@ -153,12 +197,15 @@ func BenchmarkLarge(b *testing.B) {
 		must(b, err)
 		return page
 	}
-	for _, path := range []string{"", "timeline", "graph", "table", "table?sort=-Title", "task/T1", "task/T900", "task/T2000", "issues", "knowledge", "knowledge?q=parser+errors", "injection"} {
+	for _, path := range []string{"", "timeline", "graph", "graph?task=T1", "table", "table?sort=-Title", "task/T1", "task/T900", "task/T2000", "issues", "knowledge", "knowledge?q=auth+errors", "injection", "injection?text=parse+errors"} {
 		b.Run(cmp.Or(strings.ReplaceAll(path, "/", "-"), "board"), func(b *testing.B) {
-			began := cpu()
+			start := time.Now()
+			get(b, path)
+			firstTime, began := time.Since(start), cpu()
 			for b.Loop() {
 				get(b, path)
 			}
+			b.ReportMetric(float64(firstTime.Milliseconds()), "first-ms")
 			b.ReportMetric(float64((cpu()-began).Microseconds())/1e3/float64(b.N), "cpu-ms/op")
 		})
 	}

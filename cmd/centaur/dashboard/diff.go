@@ -1,15 +1,17 @@
 package dashboard
 
 import (
+	"strconv"
 	"strings"
 
 	"centaur/workspace/text"
 )
 
-const maxDiffLines, maxLineBytes = 3000, 2000
+const maxLineBytes = 2000
 
 // A diff is a patch, sorted for colouring.
 type diff struct {
+	Intro string // what stands before the first file, as in the test guard's finding
 	Files []*diffFile
 	Cut   int // lines that are not shown
 }
@@ -22,14 +24,18 @@ type diffFile struct {
 
 type diffLine struct{ Kind, Text string }
 
-func diffOf(patch string) (d diff) {
+// diffOf reads a patch, and keeps so many of its lines.
+func diffOf(room int, patch string) (d diff) {
 	var file *diffFile
-	inHunk, room := false, maxDiffLines
-	for line := range strings.Lines(patch) {
+	inHunk, start := false, strings.Index("\n"+patch, "\ndiff --git ")
+	if start < 0 {
+		start = len(patch)
+	}
+	d.Intro = strings.Trim(patch[:start], "\n")
+	for line := range strings.Lines(patch[start:]) {
 		line = strings.TrimRight(line, "\r\n")
-		if names, ok := strings.CutPrefix(line, "diff --git "); ok || file == nil {
-			_, name, _ := strings.Cut(strings.ReplaceAll(names, `"`, ""), " b/")
-			file, inHunk = &diffFile{Name: name}, false
+		if names, ok := strings.CutPrefix(line, "diff --git "); ok {
+			file, inHunk = &diffFile{Name: strings.TrimPrefix(unquote(names[min(len(names), len(names)/2+1):]), "b/")}, false // unless it is renamed, it is named twice
 			if room > 0 {
 				d.Files = append(d.Files, file)
 			}
@@ -41,6 +47,8 @@ func diffOf(patch string) (d diff) {
 			kind, inHunk = "hunk", true
 		case !inHunk && (strings.HasPrefix(line, "index ") || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ")):
 			continue
+		case !inHunk && strings.HasPrefix(line, "rename to "):
+			kind, file.Name = "hunk", unquote(strings.TrimPrefix(line, "rename to "))
 		case !inHunk:
 			kind = "hunk"
 		case strings.HasPrefix(line, "+"):
@@ -54,4 +62,12 @@ func diffOf(patch string) (d diff) {
 	}
 	d.Cut = max(0, -room)
 	return d
+}
+
+// unquote returns a path that git may have quoted.
+func unquote(path string) string {
+	if plain, err := strconv.Unquote(path); err == nil && path[0] == '"' {
+		return plain
+	}
+	return path
 }

@@ -1,11 +1,10 @@
 package dashboard
 
 import (
-	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
-	"centaur/roles/status"
 	"centaur/workspace"
 )
 
@@ -24,14 +23,6 @@ func brief(d time.Duration) string {
 
 func since(t time.Time) string { return brief(max(time.Second, time.Since(t))) }
 
-// took returns how long a task ran or has been running, and 0 for any other.
-func took(task status.Task) time.Duration {
-	if task.Started.IsZero() || task.Ended.IsZero() && task.State != status.StateRunning {
-		return 0
-	}
-	return cmp.Or(task.Ended, time.Now()).Sub(task.Started)
-}
-
 // clock writes a time, with its day unless that is today.
 func clock(t time.Time) string {
 	if t = t.Local(); t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
@@ -43,7 +34,12 @@ func clock(t time.Time) string {
 func percent(part, whole int) int { return 100 * part / max(1, whole) }
 
 // cost and tokens write a usage for a narrow place: with a dash for what agents did not report.
-func cost(u workspace.Usage) string { return reported(u.Priced, u.Calls, fmt.Sprintf("$%.2f", u.Cost)) }
+func cost(u workspace.Usage) string {
+	if u.Cost > 0 && u.Cost < 0.01 {
+		return reported(u.Priced, u.Calls, fmt.Sprintf("$%.4f", u.Cost))
+	}
+	return reported(u.Priced, u.Calls, fmt.Sprintf("$%.2f", u.Cost))
+}
 
 func tokens(u workspace.Usage) string {
 	switch n := u.Tokens(); {
@@ -63,4 +59,14 @@ func reported(known, calls int, figure string) string {
 		return figure
 	}
 	return "≥ " + figure
+}
+
+// names lists the first few of some ids or paths.
+func names(all []string) string {
+	const few = 8
+	list := strings.Join(first(all, few), ", ")
+	if len(all) > few {
+		return fmt.Sprintf("%s and %d more", list, len(all)-few)
+	}
+	return list
 }

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -10,103 +9,198 @@ import (
 )
 
 const (
-	maxNodes, maxEdges = 100, 600
-	perRow             = 5
-
-	// In the picture's units.
-	nodeWidth, nodeHeight = 210, 78
-	gapX, gapY            = 26, 46
-	graphWidth            = perRow * (nodeWidth + gapX)
+	maxNodes, maxEdges = 100, 300
+	maxFinished        = 10 // of a plan that is shown in part
+	maxNamed           = 20 // in each list about the chosen task
 )
 
-// A graph is laid out from the top: each task stands below all that it waits for.
 type graph struct {
-	Nodes         []*node
-	Edges         []edge
-	Width, Height int
-	Hidden        int // tasks that are not shown
+	Pictures []picture
+	Hidden   int // tasks that are not shown
+
+	Chosen            *node
+	WaitsFor, HoldsUp []*node
+	MoreWaits         int // than are named
+	MoreHeld          int
 }
 
+// A node is a task among those that it waits for, and those that wait for it.
 type node struct {
 	status.Task
-	X, Y   int
-	before []*node
-	depth  int // from 1; 0 until it is known
+	Holds  int  // how many unfinished tasks wait for it, directly or not; known if it is chosen or needs a person
+	Chosen bool // by the reader
+	Apart  bool // it has nothing to do with the chosen one
+
+	index         int // in the plan
+	before, after []*node
 }
 
-type edge struct {
-	Path string
-	Met  bool // the task that it comes from is done
+func (n *node) finished() bool { return n.State == status.StateDone || n.State == status.StateDropped }
+
+func (n *node) needsPerson() bool {
+	return n.State == status.StateBlocked || n.State == status.StateWaiting
 }
 
-func graphOf(_ *http.Request, now status.Status) (any, error) {
-	g, byName := graph{Width: graphWidth}, map[string]*node{}
-	for _, task := range now.Front(maxNodes) {
-		n := &node{Task: task}
-		g.Nodes, byName[cmp.Or(task.ID, task.Title)] = append(g.Nodes, n), n
+// graphOf reads task, the id of the chosen one.
+func graphOf(r *http.Request, now status.Reading) (any, error) {
+	var g graph
+	nodes, id := link(now.Tasks), r.URL.Query().Get("task")
+	if at := slices.IndexFunc(nodes, func(n *node) bool { return n.ID == id }); at >= 0 && id != "" {
+		g.choose(nodes[at], nodes)
 	}
-	g.Hidden = len(now.Tasks) - len(g.Nodes)
-	for _, n := range g.Nodes {
-		for _, name := range n.After {
-			if before := byName[name]; before != nil {
-				n.before = append(n.before, before)
-			}
+	shown := fit(nodes)
+	if len(shown) < len(nodes) {
+		shown = fit(mostRelevant(nodes, g.Chosen))
+	}
+	for _, n := range shown {
+		if n.needsPerson() {
+			n.Holds = len(heldUpBy(n))
 		}
 	}
-	layers := map[int][]*node{}
-	for _, n := range g.Nodes {
-		layers[n.measure()] = append(layers[n.measure()], n)
-	}
-	for depth := 1; depth <= len(g.Nodes)+1; depth++ {
-		g.place(layers[depth])
-	}
-	for _, n := range g.Nodes {
-		for _, before := range n.before[:min(len(n.before), maxEdges-len(g.Edges))] {
-			g.Edges = append(g.Edges, edge{curve(before, n), before.State == status.StateDone})
+	g.Hidden = len(nodes) - len(shown)
+	for _, group := range connected(shown) {
+		p, err := draw(group)
+		if err != nil {
+			return nil, err
 		}
+		g.Pictures = append(g.Pictures, p)
 	}
 	return g, nil
 }
 
-// measure returns the length of the longest row of tasks that ends with this one.
-func (n *node) measure() int {
-	if n.depth == 0 {
-		n.depth = 1
-		for _, before := range n.before {
-			n.depth = max(n.depth, before.measure()+1)
+func link(tasks []status.Task) (nodes []*node) {
+	byName := map[string]*node{}
+	for i, task := range tasks {
+		nodes = append(nodes, &node{Task: task, index: i})
+		byName[cmp.Or(task.ID, task.Title)] = nodes[i]
+	}
+	for _, n := range nodes {
+		for _, name := range n.After {
+			if before := byName[name]; before != nil && before != n {
+				n.before, before.after = append(n.before, before), append(before.after, n)
+			}
 		}
 	}
-	return n.depth
+	return nodes
 }
 
-// place adds a layer in centred rows, each task as near as may be to those that it waits for.
-func (g *graph) place(layer []*node) {
-	pull := func(n *node) (x int) {
-		for _, before := range n.before {
-			x += before.X
-		}
-		return x / max(1, len(n.before))
+func (g *graph) choose(chosen *node, nodes []*node) {
+	for _, n := range nodes {
+		n.Apart = true
 	}
-	slices.SortStableFunc(layer, func(a, b *node) int { return pull(a) - pull(b) })
-	for row := range slices.Chunk(layer, perRow) {
-		left := (graphWidth - len(row)*(nodeWidth+gapX) + gapX) / 2
-		for i, n := range row {
-			n.X, n.Y = left+i*(nodeWidth+gapX), g.Height+gapY/2
-		}
-		g.Height += nodeHeight + gapY
+	for _, n := range slices.Concat(reach(up, chosen), reach(down, chosen)) {
+		n.Apart = false
 	}
+	held := heldUpBy(chosen)
+	chosen.Chosen, chosen.Holds = true, len(held)
+	g.Chosen, g.WaitsFor, g.HoldsUp = chosen, first(chosen.before, maxNamed), first(held, maxNamed)
+	g.MoreWaits, g.MoreHeld = len(chosen.before)-len(g.WaitsFor), len(held)-len(g.HoldsUp)
 }
 
-// curve returns the SVG path of an arrow. One that passes other rows bends round the tasks in between.
-func curve(from, to *node) string {
-	x1, y1, x2, y2 := from.X+nodeWidth/2, from.Y+nodeHeight, to.X+nodeWidth/2, to.Y-6
-	if y2-y1 <= gapY {
-		return fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1, x1, y1+gapY/2, x2, y2-gapY/2, x2, y2)
+// heldUpBy returns the unfinished tasks that wait for an unfinished one, nearest first.
+func heldUpBy(n *node) []*node {
+	if n.finished() {
+		return nil
 	}
-	lane := to.X - gapX/2
-	if x1 > x2 {
-		lane += nodeWidth + gapX
+	return reach(func(n *node) []*node { return unfinished(n.after) }, n)[1:]
+}
+
+func up(n *node) []*node   { return n.before }
+func down(n *node) []*node { return n.after }
+
+func unfinished(nodes []*node) []*node {
+	return slices.DeleteFunc(slices.Clone(nodes), (*node).finished)
+}
+
+// reach returns some nodes and all to which next leads from them, each once, nearest first.
+func reach(next func(*node) []*node, from ...*node) (reached []*node) {
+	seen := map[*node]bool{}
+	add := func(nodes []*node) {
+		for _, n := range nodes {
+			if !seen[n] {
+				seen[n], reached = true, append(reached, n)
+			}
+		}
 	}
-	return fmt.Sprintf("M%d %dC%d %d %d %d %d %dV%dC%d %d %d %d %d %d",
-		x1, y1, x1, y1+gapY/2, lane, y1+gapY/4, lane, y1+gapY, y2-gapY+6, lane, y2-gapY/4, x2, y2-gapY*2/3, x2, y2)
+	add(from)
+	for i := 0; i < len(reached); i++ {
+		add(next(reached[i]))
+	}
+	return reached
+}
+
+// mostRelevant orders what is worth showing of a plan that is too large: the chosen task and those around it, or else
+// the tasks that need a person or are under way, what they hold up, and the other unfinished ones. Of the finished
+// tasks it has only a few that those follow directly, or the last ones if there are no others.
+func mostRelevant(nodes []*node, chosen *node) []*node {
+	var order []*node
+	if chosen != nil {
+		order = reach(func(n *node) []*node {
+			return slices.DeleteFunc(slices.Concat(n.after, n.before), func(other *node) bool { return other.Apart || other.finished() && n != chosen })
+		}, chosen)
+	} else {
+		left := unfinished(nodes)
+		needy := slices.DeleteFunc(slices.Clone(left), func(n *node) bool { return !n.needsPerson() })
+		underWay := slices.DeleteFunc(slices.Clone(left), func(n *node) bool { return n.State == status.StateOpen })
+		order = distinct(reach(func(n *node) []*node { return unfinished(n.after) }, append(needy, underWay...)...), left)
+	}
+	if len(order) == 0 {
+		return nodes[max(0, len(nodes)-maxNodes):]
+	}
+	order = first(order, maxNodes-maxFinished)
+	var behind []*node
+	for _, n := range order {
+		behind = append(behind, slices.DeleteFunc(slices.Clone(n.before), func(before *node) bool { return !before.finished() })...)
+	}
+	return distinct(order, first(distinct(behind), maxFinished))
+}
+
+// distinct joins some lists, and keeps the first of each node.
+func distinct(lists ...[]*node) []*node {
+	return reach(func(*node) []*node { return nil }, slices.Concat(lists...)...)
+}
+
+// fit returns as many of the first nodes as the picture has room for, in the plan's order.
+func fit(order []*node) (shown []*node) {
+	taken, edges := map[*node]bool{}, 0
+	for _, n := range first(order, maxNodes) {
+		for _, other := range slices.Concat(n.before, n.after) {
+			if taken[other] {
+				edges++
+			}
+		}
+		if edges > maxEdges {
+			break
+		}
+		taken[n], shown = true, append(shown, n)
+	}
+	slices.SortFunc(shown, byIndex)
+	return shown
+}
+
+func byIndex(a, b *node) int { return a.index - b.index }
+
+// connected splits nodes into the groups that no arrow joins. Those with a task that needs a person come first, and finished ones last.
+func connected(nodes []*node) (groups [][]*node) {
+	left := map[*node]bool{}
+	for _, n := range nodes {
+		left[n] = true
+	}
+	neighbours := func(n *node) []*node {
+		delete(left, n)
+		return slices.DeleteFunc(slices.Concat(n.before, n.after), func(other *node) bool { return !left[other] })
+	}
+	for _, n := range nodes {
+		if left[n] {
+			groups = append(groups, slices.SortedFunc(slices.Values(reach(neighbours, n)), byIndex))
+		}
+	}
+	rank := func(group []*node) int {
+		if slices.ContainsFunc(group, (*node).needsPerson) {
+			return 0
+		}
+		return 2 - min(1, len(unfinished(group)))
+	}
+	slices.SortStableFunc(groups, func(a, b []*node) int { return rank(a) - rank(b) })
+	return groups
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -14,13 +13,15 @@ import (
 	"centaur/workspace/text"
 )
 
-// versionHeader carries the version of the page that a browser already has.
-const versionHeader = "Centaur-Version"
+// versionKey, in a query, carries the version of the page that a browser already has.
+// A browser makes one request for an address at a time, so the one that waits must not have the page's own.
+const versionKey = "known"
 
 var templates = sync.OnceValue(func() *template.Template {
 	functions := template.FuncMap{
 		"line": text.Line, "clip": text.Clip, "join": strings.Join, "base": filepath.Base, "diff": diffOf,
-		"brief": brief, "since": since, "took": took, "clock": clock, "percent": percent, "cost": cost, "tokens": tokens,
+		"brief": brief, "since": since, "count": text.Count, "names": names, "first": first[string], "trim": strings.TrimPrefix,
+		"clock": clock, "percent": percent, "cost": cost, "tokens": tokens,
 	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(assets, "templates/*.html"))
 })
@@ -49,32 +50,17 @@ func (f frame) Count(state status.State) int { return f.Counts[state] }
 // Total returns how many tasks there are to do or done.
 func (f frame) Total() int { return len(f.Tasks) - f.Counts[status.StateDropped] }
 
-// An ask is a question, with the title of its task and whether a run is there to act on the answer.
-type ask struct {
-	status.Question
-	Title string
-	Live  bool
-}
-
-func (f frame) Ask(q status.Question) ask {
-	a := ask{Question: q, Live: f.Live}
-	if at := slices.IndexFunc(f.Tasks, func(t status.Task) bool { return t.ID == q.ID }); at >= 0 {
-		a.Title = f.Tasks[at].Title
-	}
-	return a
-}
-
 // page answers with the template of a name, filled from what load returns. If the files cannot be read,
 // the page says why, and comes back by itself once they can.
-func (s *Server) page(name string, load func(*http.Request, status.Status) (any, error)) http.HandlerFunc {
+func (s *Server) page(name string, load func(*http.Request, status.Reading) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		f := frame{Name: name, Base: "/" + s.token + "/", Version: status.Await(r.Context(), s.store, r.Header.Get(versionHeader))}
+		now, err := status.Await(r.Context(), s.store, r.URL.Query().Get(versionKey))
 		if r.Context().Err() != nil {
 			return
 		}
-		f.Ours = s.interrupt.Load() != nil
-		if f.Status, f.Error = status.Read(s.store); f.Error == nil {
-			f.Page, f.Error = load(r, f.Status)
+		f := frame{Status: now.Status, Name: name, Base: "/" + s.token + "/", Version: now.Version, Ours: s.runs.Live(), Error: err}
+		if err == nil {
+			f.Page, f.Error = load(r, now)
 		}
 		code, shown := http.StatusOK, name
 		if f.Workspace = s.store.W.Dir; f.Error != nil {

@@ -1,7 +1,7 @@
 // Package dashboard is the web face of a workspace.
 //
 // Each page is a function from the files to the data of one template, and each button posts a form to
-// a function that the CLI calls too. Nothing is remembered between requests. A page stays current by
+// a function that the CLI calls too. No request depends on an earlier one. A page stays current by
 // asking for itself again, with the version that it has; the answer comes when there is a newer one.
 package dashboard
 
@@ -17,10 +17,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
+	"centaur/cmd/centaur/background"
 	"centaur/roles"
 	"centaur/roles/state"
 	"centaur/workspace/nextstep"
@@ -36,14 +35,10 @@ type Server struct {
 	URL string
 
 	store    *state.Store
-	options  roles.Options
+	runs     *background.Runs
 	token    string
 	listener net.Listener
 	routes   *http.ServeMux
-
-	ctx       context.Context // ends the server and the runs that it has started
-	runs      sync.WaitGroup
-	interrupt atomic.Pointer[context.CancelFunc] // of the live run, if it is one of those
 }
 
 // Listen opens a port on loopback; 0 means any. The runs that people start from the pages get the options.
@@ -55,20 +50,37 @@ func Listen(ctx context.Context, store *state.Store, port int, options roles.Opt
 	if err != nil {
 		return nil, nextstep.Wrap(err, "centaur serve --port 0, which takes a free port")
 	}
-	s := &Server{store: store, options: options, token: strings.ToLower(rand.Text()), listener: listener, ctx: ctx}
+	s := &Server{store: store, runs: background.New(ctx, store, options), token: strings.ToLower(rand.Text()), listener: listener}
 	s.URL, s.routes = fmt.Sprintf("http://%s/%s/", listener.Addr(), s.token), s.newRoutes()
 	return s, nil
 }
 
-// Serve answers requests until the context ends, and then waits for its runs to stop.
+// lastLook is the time that the open pages get to learn how the last run has ended.
+const lastLook = 200 * time.Millisecond
+
+// Serve answers requests until the context has ended, and its runs have stopped.
 func (s *Server) Serve() error {
 	server := &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second}
-	defer context.AfterFunc(s.ctx, func() { _ = server.Close() })()
+	go func() {
+		s.readAhead()
+		s.runs.Wait()
+		time.Sleep(lastLook)
+		_ = server.Close()
+	}()
 	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
-	s.runs.Wait()
 	return nil
+}
+
+// readAhead fills the store's caches while the person opens a browser. The pages report what cannot be read.
+func (s *Server) readAhead() {
+	_, _ = s.store.RunLog.Runs(s.store.W, "")
+	if config, err := s.store.W.Config(); err == nil {
+		if k, err := s.store.Wiki(config); err == nil {
+			k.Search("")
+		}
+	}
 }
 
 func (s *Server) newRoutes() *http.ServeMux {
@@ -76,7 +88,7 @@ func (s *Server) newRoutes() *http.ServeMux {
 	mux.Handle("GET /{$}", s.page("board", s.board))
 	mux.Handle("GET /timeline", s.page("timeline", s.timeline))
 	mux.Handle("GET /graph", s.page("graph", graphOf))
-	mux.Handle("GET /table", s.page("table", tableOf))
+	mux.Handle("GET /table", s.page("table", s.table))
 	mux.Handle("GET /task/{id}", s.page("task", s.task))
 	mux.Handle("GET /issues", s.page("issues", s.issues))
 	mux.Handle("GET /knowledge", s.page("knowledge", s.knowledge))
@@ -85,12 +97,14 @@ func (s *Server) newRoutes() *http.ServeMux {
 	mux.Handle("GET /static/{file}", http.FileServerFS(assets))
 
 	mux.Handle("POST /approve", s.decision(s.approve))
+	mux.Handle("POST /approve-held", action(s.approveHeld))
 	mux.Handle("POST /answer", s.decision(s.answer))
 	mux.Handle("POST /reject", s.decision(s.reject))
 	mux.Handle("POST /retry", s.decision(s.retry))
-	mux.Handle("POST /tell", s.decision(s.tell))
+	mux.Handle("POST /tell", action(s.tell))
 	mux.Handle("POST /run", action(s.run))
 	mux.Handle("POST /stop", action(s.stop))
+	mux.Handle("POST /issues", action(s.fileIssue))
 	mux.Handle("POST /dispatch", action(s.dispatch))
 	mux.Handle("POST /injection", action(s.configure))
 	return mux

@@ -105,7 +105,7 @@ func (b *board) keys() []string {
 	if task.ID != "" {
 		keys = append(keys, "enter", "open")
 	}
-	return slices.Concat([]string{"←↓↑→", "move"}, keys, b.model.actionKeys(task), []string{"s", "specs", "q", "quit"})
+	return slices.Concat([]string{"←↓↑→", "move"}, keys, b.model.actionKeys(task), b.model.runKeys(), []string{"s", "specs", "q", "quit"})
 }
 
 func (b *board) draw(width, height int) []string {
@@ -193,13 +193,13 @@ func (b *board) drawLatest(task status.Task, width, height int) []string {
 		return lines
 	}
 	facts := string(task.State)
-	if about := cmp.Or(task.Why, note(task)); task.Doing != nil {
+	if about := cmp.Or(task.Why, note(task)); task.Steps() != nil {
 		facts = note(task)
 	} else if about != "" {
 		facts += ": " + about
 	}
 	lines := wrap(facts, width, paintOf(task.State))
-	if task.Usage.Calls > 0 && task.Doing == nil {
+	if task.Usage.Calls > 0 && task.Steps() == nil {
 		lines = append(lines, faint(task.Usage.String()))
 	}
 	if !b.model.status.Live {
@@ -211,10 +211,11 @@ func (b *board) drawLatest(task status.Task, width, height int) []string {
 // liveOutput returns the last bytes of what a task's running steps have printed.
 func (m *model) liveOutput(task status.Task, limit int64) string {
 	var lines []string
-	for _, doing := range task.Doing {
-		if doing.Evidence != "" {
-			lines = append(lines, evidence.Output(m.store.W, doing.Evidence, doing.Agent, limit)...)
+	for _, step := range task.Steps() {
+		if step.Command != "" {
+			lines = append(lines, "$ "+text.Line(step.Command, 200))
 		}
+		lines = append(lines, evidence.Output(m.store.W, step.Evidence, step.Agent, limit)...)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"centaur/roles/decide"
+	"centaur/roles/state"
 	"centaur/roles/status"
 	"centaur/workspace/journal"
 )
@@ -36,6 +37,19 @@ func (m *model) actions(task status.Task) (actions []action) {
 			m.ask(label, name, "", func(message string) { m.decided(decide(message)) })
 		}})
 	}
+	// asShown makes a decision that is refused if the task or its question changes while the person types.
+	asShown := func(id string, carryOut func(*state.Store, string, string) (decide.Decision, error)) func(string) (decide.Decision, error) {
+		shown := task.Hash()
+		if asks {
+			shown = q.Hash
+		}
+		return func(message string) (decide.Decision, error) {
+			if err := decide.Unchanged(m.store, id, shown); err != nil {
+				return decide.Decision{}, err
+			}
+			return carryOut(m.store, id, message)
+		}
+	}
 	if asks && q.Kind == journal.AskChoice {
 		actions = append(actions, action{"a", "approve", func() { m.open(&approval{model: m, question: q}) }})
 		withMessage("r", "reply", q.Summary, func(answer string) (decide.Decision, error) { return decide.Answer(m.store, q.ID, q.Hash, answer) })
@@ -43,17 +57,17 @@ func (m *model) actions(task status.Task) (actions []action) {
 	}
 	if asks && q.Kind != journal.AskManual {
 		actions = append(actions, action{"a", "approve", func() { m.open(&approval{model: m, question: q}) }})
-		withMessage("x", "reject", "Reject "+q.ID+" because", func(why string) (decide.Decision, error) { return decide.Reject(m.store, q.ID, why) })
+		withMessage("x", "reject", "Reject "+q.ID+" because", asShown(q.ID, decide.Reject))
 	}
 	if asks && q.Kind == journal.AskPlanChecks {
-		withMessage("r", "retry", "Retry "+id+" with the message", func(message string) (decide.Decision, error) { return decide.Retry(m.store, id, message) })
+		withMessage("r", "retry", "Retry "+id+" with the message", asShown(id, decide.Retry))
 	}
 	isTask := slices.ContainsFunc(m.status.Tasks, func(t status.Task) bool { return t.ID == id && id != "" })
 	if !isTask || task.State == status.StateDone || task.State == status.StateDropped {
 		return actions
 	}
 	if task.State == status.StateBlocked || asks && task.Attempt > 0 && q.Kind != journal.AskGate {
-		withMessage("r", "retry", "Retry "+id+" with the message", func(message string) (decide.Decision, error) { return decide.Retry(m.store, id, message) })
+		withMessage("r", "retry", "Retry "+id+" with the message", asShown(id, decide.Retry))
 	}
 	if task.State != status.StateBlocked {
 		withMessage("m", "message", "Tell "+id, func(message string) (decide.Decision, error) { return decide.Tell(m.store, id, message, false) })

@@ -14,6 +14,7 @@ type input struct {
 	label, verb string // what it asks for, and what Enter does
 	typed       []rune
 	at          int
+	choices     []string // what exists to be typed
 	done        func(typed string)
 }
 

@@ -17,14 +17,16 @@ import (
 
 // settings shows the spec-injection settings that bear on one role, and below them what that role gets.
 type settings struct {
-	model  *model
-	pager  pager // of the preview
-	role   string
-	paths  []string // for which the preview is
-	roles  []string
-	values workspace.SpecInjection
-	rows   []row
-	at     int
+	model   *model
+	pager   pager // of the preview
+	role    string
+	paths   []string // for which the preview is
+	roles   []string
+	own     map[string][]string // the categories that each role's file names
+	values  workspace.SpecInjection
+	choices injection.Choices
+	rows    []row
+	at      int
 
 	preview injection.Selection
 	broken  error // why there is no preview
@@ -39,7 +41,11 @@ type row struct {
 func (s *settings) load() {
 	config, err := s.model.store.W.Config()
 	if s.broken = err; err == nil {
-		s.values, s.roles = config.SpecInjection, prompts.Open(s.model.store.W, config).RoleNames()
+		library := prompts.Open(s.model.store.W, config)
+		s.values, s.roles, s.own = config.SpecInjection, library.RoleNames(), library.Categories()
+		if k, err := s.model.store.Wiki(config); err == nil { // without a repository there are only no choices to offer
+			s.choices = injection.ChoicesAmong(k.Entries, s.own, s.values)
+		}
 		s.preview, s.broken = briefing.Knowledge(s.model.store.W, &s.model.store.KnowledgeCache, s.role, briefing.Topic{Scope: s.paths})
 	}
 	s.rows = nil
@@ -48,7 +54,7 @@ func (s *settings) load() {
 			s.rows = append(s.rows, row{text.Line(owner, 40), setting})
 		}
 	}
-	add(s.role, injection.RoleSettings(s.role))
+	add(s.role, injection.RoleSettings(s.role, s.own[s.role]...))
 	add("every role", injection.SharedSettings())
 	for _, category := range s.preview.Categories {
 		add("category "+category, injection.CategorySettings(category))
@@ -64,10 +70,11 @@ func (s *settings) press(key string) {
 	case key == "enter":
 		shown := chosen.Text(s.values)
 		s.model.ask(chosen.owner+" "+chosen.Name, "save", shown, func(typed string) {
-			warnings, err := injection.Configure(s.model.store.W, chosen.Edit(shown, typed))
+			warnings, err := injection.Save(s.model.store.W, s.own, chosen.Edit(shown, typed))
 			s.model.report(strings.Join(append([]string{"Saved in " + workspace.ConfigFile}, warnings...), "; "), err)
 			s.load()
 		})
+		s.model.input.choices = slices.Concat(s.choices[chosen.Kind], chosen.Nothing)
 	case key == "p":
 		s.model.ask("Preview for the paths", "preview", strings.Join(s.paths, ", "), func(typed string) {
 			s.paths = knowledge.SplitList(typed)

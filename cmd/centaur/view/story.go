@@ -58,8 +58,11 @@ func (s *story) load() {
 			s.model.open(s.model.board)
 			return
 		}
-		s.pager.following = s.pager.following || s.text == "" && told.Doing != nil
+		s.pager.following = s.pager.following || s.text == "" && told.Steps() != nil
 		s.told, s.seq = told, s.model.status.Seq
+	}
+	if task, known := s.model.status.Task(s.id); known { // a check begins with no event
+		s.told.Task = task
 	}
 	if _, now, _ := strings.Cut(console.Story(s.told), "\n"); now != s.text { // the title has a line of its own
 		s.text, s.wrapAt = now, 0
@@ -72,7 +75,7 @@ func (s *story) draw(width, height int) []string {
 		s.wrapped, s.wrapAt = wrapDiff(s.text, width), width
 	}
 	lines := s.wrapped
-	if s.told.Doing != nil {
+	if s.told.Steps() != nil {
 		lines = slices.Concat(lines, []string{"", rule("Live output", width)}, wrap(s.output, width, bare))
 	}
 	return s.pager.page(s.told.ID+" "+s.told.Title, lines, width, height)

@@ -6,6 +6,7 @@ package view
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"centaur/cmd/centaur/background"
+	"centaur/roles"
 	"centaur/roles/state"
 	"centaur/roles/status"
 	"centaur/workspace/nextstep"
@@ -33,13 +36,17 @@ type screen interface {
 type model struct {
 	ctx   context.Context
 	store *state.Store
+	runs  *background.Runs
+	// mayRun says why no run may start here, or is nil.
+	mayRun error
 	reading
 
-	board  *board
-	screen screen
-	input  *input // takes the keys while it is open
-	notice string // what the last key did
-	failed bool   // the notice is an error
+	board   *board
+	screen  screen
+	input   *input // takes the keys while it is open
+	notice  string // what the last key did
+	failed  bool   // the notice is an error
+	leaving bool   // the last key asked to quit, which would stop the run
 
 	width, height int
 }
@@ -51,15 +58,18 @@ type reading struct {
 	fault   error // why there is no newer status, such as a file that is being edited
 }
 
-// Run shows the view until the person quits or the context ends.
-func Run(ctx context.Context, store *state.Store) error {
+// Run shows the view until the person quits or the context ends, which stops a run that was started in it.
+// Such a run gets the options. If mayRun is not nil, it is the reason why none can start.
+func Run(ctx context.Context, store *state.Store, options roles.Options, mayRun error) error {
 	now, err := status.Read(store)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
+	runs := background.New(ctx, store, options)
+	defer runs.Wait()
 	defer cancel()
-	m := &model{ctx: ctx, store: store, reading: reading{status: now}}
+	m := &model{ctx: ctx, store: store, runs: runs, mayRun: mayRun, reading: reading{status: now}}
 	m.board = &board{model: m}
 	m.open(m.board)
 	_, err = tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
@@ -70,9 +80,8 @@ func Run(ctx context.Context, store *state.Store) error {
 func (m *model) Init() tea.Cmd {
 	known := m.version
 	return func() tea.Msg {
-		next := reading{version: status.Await(m.ctx, m.store, known)}
-		next.status, next.fault = status.Read(m.store)
-		return next
+		now, err := status.Await(m.ctx, m.store, known)
+		return reading{now.Version, now.Status, err}
 	}
 }
 
@@ -85,6 +94,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.reading = msg
 		m.screen.load()
 		return m, m.Init()
+	case runStarted:
+		m.report("The run has started", msg.err)
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.PasteMsg:
@@ -98,10 +109,20 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
-	m.notice = ""
-	switch key, typing := msg.String(), m.input; {
-	case key == "ctrl+c", key == "q" && typing == nil && m.screen == m.board:
+	warned := m.leaving
+	m.notice, m.leaving = "", false
+	key, typing := msg.String(), m.input
+	onBoard := typing == nil && m.screen == m.board
+	switch {
+	case key == "q" && onBoard && m.runs.Live() && !warned:
+		m.leaving = true
+		m.report("", errors.New("quitting stops the run, and keeps its work; press q again"))
+	case key == "ctrl+c", key == "q" && onBoard:
 		return tea.Quit
+	case key == "R" && onBoard:
+		return m.startRun
+	case key == "S" && onBoard:
+		m.report("The run is stopping; its work is kept", m.runs.Stop())
 	case key == "ctrl+z":
 		return tea.Suspend
 	case typing != nil && (key == "enter" || key == "esc"):
@@ -114,6 +135,27 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 		m.open(m.board)
 	default:
 		m.screen.press(key)
+	}
+	return nil
+}
+
+// runStarted says that a run is under way, or why it is not.
+type runStarted struct{ err error }
+
+func (m *model) startRun() tea.Msg {
+	if m.mayRun != nil {
+		return runStarted{m.mayRun}
+	}
+	return runStarted{m.runs.Start()}
+}
+
+// runKeys returns the key that starts or stops a run, if one would.
+func (m *model) runKeys() []string {
+	switch {
+	case m.status.Live && m.runs.Live():
+		return []string{"S", "stop"}
+	case !m.status.Live && m.status.ToDo():
+		return []string{"R", "run"}
 	}
 	return nil
 }
@@ -146,9 +188,12 @@ func (m *model) header() string {
 	s := m.status
 	done, total := s.Counts[status.StateDone], len(s.Tasks)-s.Counts[status.StateDropped]
 	filled := 10 * done / max(1, total)
-	run := faint("no run is live")
+	run := faint(s.Standing())
 	if s.Live {
 		run = cyan("● live on " + text.Line(s.Run.Branch, 30))
+	}
+	if n := s.ForYou(); n > 0 {
+		run += "  " + yellow(fmt.Sprintf("%d for you", n))
 	}
 	line := fmt.Sprintf("%s  %s%s %d of %d done  %s", bold(text.Line(filepath.Base(s.Workspace), 30)),
 		green(strings.Repeat("█", filled)), faint(strings.Repeat("░", 10-filled)), done, total, run)
@@ -172,9 +217,14 @@ func (m *model) footer() []string {
 		notice = wrap(m.notice, m.width, red)
 	case fault != nil:
 		notice = wrap(nextstep.Text(fault), m.width, red)
+	case m.status.CutShort() != "":
+		notice = wrap("The last run stopped early: "+m.status.CutShort(), m.width, yellow)
 	}
 	notice = fill(notice, min(max(1, len(notice)), 3))
 	if m.input != nil {
+		if m.input.choices != nil {
+			notice = last(wrap(text.Line("choices: "+strings.Join(m.input.choices, ", "), 3*max(1, m.width-10)), m.width, faint), 4)
+		}
 		return append(notice, m.input.draw(m.width), legend(m.width, "enter", m.input.verb, "esc", "cancel")[0])
 	}
 	return append(notice, legend(m.width, m.screen.keys()...)...)

@@ -36,12 +36,19 @@ func MaestroAgent(name string) (categories []string, role string) {
 	return nil, ""
 }
 
-// inheritedMapping returns the mapping of the Maestro agent that corresponds to a role.
-func inheritedMapping(settings workspace.SpecInjection, role string) workspace.RoleSpecs {
+// Counterpart returns the Maestro agent whose mapping a role uses while it has none of its own, or "".
+func Counterpart(role string) string {
 	for _, row := range maestroAgents {
 		if role != "" && row.role == role {
-			return settings.Mapping[strings.Fields(row.agents)[0]]
+			return strings.Fields(row.agents)[0]
 		}
+	}
+	return ""
+}
+
+func inheritedMapping(settings workspace.SpecInjection, role string) workspace.RoleSpecs {
+	if agent := Counterpart(role); agent != "" {
+		return settings.Mapping[agent]
 	}
 	return workspace.RoleSpecs{}
 }

@@ -15,16 +15,26 @@ import (
 // The command line, the dashboard and the terminal view all edit through it.
 type Setting struct {
 	Name, Hint string
+	Kind       Kind // of its items; none for a number
 	Items      func(workspace.SpecInjection) []string
+	Default    []string // the items that are in force while it has none
 	Nothing    []string // the items that mean an empty list, where that differs from the default
 
 	set    func(*workspace.SpecInjection, []string) error
 	single bool // it has at most one item
 }
 
-// Text returns the setting as a form shows it.
+// InForce returns the setting's items, or else its default.
+func (s Setting) InForce(settings workspace.SpecInjection) []string {
+	if items := s.Items(settings); len(items) > 0 {
+		return items
+	}
+	return s.Default
+}
+
+// Text returns the items in force as a form shows them.
 func (s Setting) Text(settings workspace.SpecInjection) string {
-	return strings.Join(s.Items(settings), ", ")
+	return strings.Join(s.InForce(settings), ", ")
 }
 
 // Replace returns the change that gives the setting these items and no others.
@@ -40,8 +50,14 @@ func (s Setting) Replace(items ...string) Change {
 // Update returns the change that adds some items, removes others, and keeps the rest.
 func (s Setting) Update(added, removed []string) Change {
 	return func(settings *workspace.SpecInjection) error {
-		current := s.Items(*settings)
-		return s.Replace(without(slices.Concat(current, without(added, current)), removed)...)(settings)
+		items := without(slices.Concat(without(s.InForce(*settings), s.Nothing), added), removed)
+		switch {
+		case len(items) == len(s.Default) && without(items, s.Default) == nil:
+			items = nil
+		case items == nil:
+			items = s.Nothing
+		}
+		return s.Replace(items...)(settings)
 	}
 }
 
@@ -53,7 +69,7 @@ func (s Setting) Edit(shown, typed string) Change {
 		switch {
 		case slices.Equal(before, after):
 			return nil
-		case s.single || slices.Equal(before, s.Items(*settings)):
+		case s.single || slices.Equal(before, s.InForce(*settings)):
 			return s.Replace(after...)(settings)
 		}
 		return s.Update(without(after, before), without(before, after))(settings)
@@ -73,11 +89,12 @@ func without(items, unwanted []string) (kept []string) {
 // noCategories stands for a role's empty list of categories, since no items means its own.
 const noCategories = "none"
 
-// RoleSettings returns the settings of one role. The first change to a role that inherits a mapping starts from a copy of that.
-func RoleSettings(role string) []Setting {
-	of := func(name, hint string, field func(*workspace.RoleSpecs) *[]string) Setting {
+// RoleSettings returns the settings of one role, whose file names some categories.
+// The first change to a role that inherits a mapping starts from a copy of that.
+func RoleSettings(role string, own ...string) []Setting {
+	of := func(name string, kind Kind, hint string, field func(*workspace.RoleSpecs) *[]string) Setting {
 		return Setting{
-			Name: name, Hint: hint,
+			Name: name, Kind: kind, Hint: hint,
 			Items: func(s workspace.SpecInjection) []string { return *field(new(mappingFor(s, role))) },
 			set: func(s *workspace.SpecInjection, items []string) error {
 				mapping := mappingFor(*s, role)
@@ -87,11 +104,13 @@ func RoleSettings(role string) []Setting {
 			},
 		}
 	}
+	categories := allowNone(of("categories", Category, "the kinds of spec that it gets", func(r *workspace.RoleSpecs) *[]string { return &r.Categories }))
+	categories.Default = own
 	return []Setting{
-		allowNone(of("categories", `in place of the role's own, or "none"`, func(r *workspace.RoleSpecs) *[]string { return &r.Categories })),
-		of("include", "only specs with one of these keywords", func(r *workspace.RoleSpecs) *[]string { return &r.IncludeKeywords }),
-		of("exclude", "no specs with one of these keywords", func(r *workspace.RoleSpecs) *[]string { return &r.ExcludeKeywords }),
-		of("extras", "documents that it gets as well", func(r *workspace.RoleSpecs) *[]string { return &r.Extras }),
+		categories,
+		of("include", Keyword, "only specs with one of these keywords", func(r *workspace.RoleSpecs) *[]string { return &r.IncludeKeywords }),
+		of("exclude", Keyword, "no specs with one of these keywords", func(r *workspace.RoleSpecs) *[]string { return &r.ExcludeKeywords }),
+		of("extras", Document, "documents that it gets as well", func(r *workspace.RoleSpecs) *[]string { return &r.Extras }),
 	}
 }
 
@@ -127,9 +146,9 @@ func allowNone(list Setting) Setting {
 
 // CategorySettings returns the settings of one category.
 func CategorySettings(category string) []Setting {
-	of := func(name, hint string, field func(*workspace.CategoryDocs) *[]string) Setting {
+	of := func(name string, kind Kind, hint string, field func(*workspace.CategoryDocs) *[]string) Setting {
 		return Setting{
-			Name: name, Hint: hint,
+			Name: name, Kind: kind, Hint: hint,
 			Items: func(s workspace.SpecInjection) []string { return *field(new(s.CategoryDocs[category])) },
 			set: func(s *workspace.SpecInjection, items []string) error {
 				attached := s.CategoryDocs[category]
@@ -140,8 +159,8 @@ func CategorySettings(category string) []Setting {
 		}
 	}
 	return []Setting{
-		of("spec-files", "more files of "+workspace.SpecsDir, func(d *workspace.CategoryDocs) *[]string { return &d.SpecFiles }),
-		of("docs", "documents that come with it", func(d *workspace.CategoryDocs) *[]string { return &d.Docs }),
+		of("spec-files", SpecFile, "more files of "+workspace.SpecsDir, func(d *workspace.CategoryDocs) *[]string { return &d.SpecFiles }),
+		of("docs", Document, "documents that come with it", func(d *workspace.CategoryDocs) *[]string { return &d.Docs }),
 	}
 }
 
@@ -152,23 +171,23 @@ func SharedSettings() []Setting {
 
 // AlwaysDocs returns the setting of the documents that every role gets.
 func AlwaysDocs() Setting {
-	return listSetting("docs", "documents that it always gets", func(s *workspace.SpecInjection) *[]string { return &s.Always.Docs })
+	return listSetting("docs", Document, "always these documents", func(s *workspace.SpecInjection) *[]string { return &s.Always.Docs })
 }
 
 // AlwaysSettings returns the settings of what every role gets.
 func AlwaysSettings() []Setting {
 	return []Setting{
 		AlwaysDocs(),
-		listSetting("keywords", "always the specs with one of these", func(s *workspace.SpecInjection) *[]string { return &s.Always.Keywords }),
-		listSetting("categories", "always everything in these", func(s *workspace.SpecInjection) *[]string { return &s.Always.Categories }),
+		listSetting("keywords", Keyword, "always the specs with one of these keywords", func(s *workspace.SpecInjection) *[]string { return &s.Always.Keywords }),
+		listSetting("categories", Category, "always everything in these categories", func(s *workspace.SpecInjection) *[]string { return &s.Always.Categories }),
 	}
 }
 
 // FilterSettings returns the keyword filters of every role.
 func FilterSettings() []Setting {
 	return []Setting{
-		listSetting("include", "only specs with one of these keywords", func(s *workspace.SpecInjection) *[]string { return &s.KeywordFilters.Include }),
-		listSetting("exclude", "no specs with one of these keywords", func(s *workspace.SpecInjection) *[]string { return &s.KeywordFilters.Exclude }),
+		listSetting("include", Keyword, "only specs with one of these keywords", func(s *workspace.SpecInjection) *[]string { return &s.KeywordFilters.Include }),
+		listSetting("exclude", Keyword, "no specs with one of these keywords", func(s *workspace.SpecInjection) *[]string { return &s.KeywordFilters.Exclude }),
 	}
 }
 
@@ -196,9 +215,9 @@ func BudgetSetting() Setting {
 	}
 }
 
-func listSetting(name, hint string, field func(*workspace.SpecInjection) *[]string) Setting {
+func listSetting(name string, kind Kind, hint string, field func(*workspace.SpecInjection) *[]string) Setting {
 	return Setting{
-		Name: name, Hint: hint,
+		Name: name, Kind: kind, Hint: hint,
 		Items: func(s workspace.SpecInjection) []string { return *field(&s) },
 		set: func(s *workspace.SpecInjection, items []string) error {
 			*field(s) = items

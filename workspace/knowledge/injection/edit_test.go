@@ -14,6 +14,7 @@ func TestConfigureChangesOnlyWhatWasEdited(t *testing.T) {
 		inherited = `{"mapping":{"code-developer":{"categories":["ui"]}}}`
 	)
 	docs, categories, exclude := CategorySettings("test")[1], RoleSettings("worker")[0], RoleSettings("worker")[2]
+	own := RoleSettings("worker", "coding", "test")[0]
 	for name, c := range map[string]struct {
 		before  string
 		changes []Change
@@ -32,8 +33,11 @@ func TestConfigureChangesOnlyWhatWasEdited(t *testing.T) {
 		"an untouched inherited list": {inherited, []Change{categories.Edit("ui", "ui")}, inherited, false},
 		"an inherited mapping is copied": {inherited, []Change{exclude.Replace("old")},
 			`{"mapping":{"code-developer":{"categories":["ui"]},"worker":{"categories":["ui"],"excludeKeywords":["old"]}}}`, false},
-		"an inherited mapping is emptied": {inherited, []Change{categories.Edit("ui", "")}, `{"mapping":{"code-developer":{"categories":["ui"]},"worker":{}}}`, false},
-		"removing inherits again":         {`{"mapping":{"code-developer":{"categories":["ui"]},"worker":{}}}`, []Change{RemoveMapping("worker")}, inherited, false},
+		"an inherited mapping is emptied":     {inherited, []Change{categories.Edit("ui", "")}, `{"mapping":{"code-developer":{"categories":["ui"]},"worker":{}}}`, false},
+		"a category is added to the defaults": {`{}`, []Change{own.Update([]string{"ui"}, nil)}, `{"mapping":{"worker":{"categories":["coding","test","ui"]}}}`, false},
+		"the last category is removed":        {`{}`, []Change{own.Update(nil, []string{"coding", "test"})}, `{"mapping":{"worker":{"categories":[]}}}`, false},
+		"the defaults are chosen again":       {`{"mapping":{"worker":{"categories":[]}}}`, []Change{own.Update([]string{"test", "coding"}, nil)}, `{}`, false},
+		"removing inherits again":             {`{"mapping":{"code-developer":{"categories":["ui"]},"worker":{}}}`, []Change{RemoveMapping("worker")}, inherited, false},
 	} {
 		w := workspacetest.New(t, map[string]string{workspace.ConfigFile: `{"schema_version":4,"specInjection":` + c.before + `}`})
 		if _, err := Configure(w, c.changes...); (err != nil) != c.refused {

@@ -2,8 +2,12 @@ package store
 
 import (
 	"errors"
+	"io/fs"
+	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"centaur/workspace"
 	"centaur/workspace/diagnostic"
@@ -24,6 +28,19 @@ type parsedFile struct {
 	src      string
 	entries  []knowledge.Entry
 	problems diagnostic.Problems
+	number   uint64      // of no other text; 0 if it could not be read
+	settled  fs.FileInfo // from before it was read; nil if it could still have changed without that changing
+}
+
+// parsings counts the texts that have been parsed.
+var parsings atomic.Uint64
+
+// settleTime is longer than a tick of any file system's clock.
+const settleTime = 2 * time.Second
+
+// sameFile reports whether a file looks untouched, by much the rule that git has for its index.
+func sameFile(then, now fs.FileInfo) bool {
+	return then != nil && now != nil && os.SameFile(then, now) && then.Size() == now.Size() && then.Mode() == now.Mode() && then.ModTime().Equal(now.ModTime())
 }
 
 // Open returns a store that reads through the cache.
@@ -57,8 +74,15 @@ func (f File) Entries(format knowledge.Format) ([]knowledge.Entry, diagnostic.Pr
 	return parsed.entries, parsed.problems
 }
 
-// parse reads the file, and returns earlier if its text is still the same.
+// parse returns earlier if the file is untouched, or its text is still the same.
 func (f File) parse(format knowledge.Format, earlier parsedFile) parsedFile {
+	info, _ := os.Stat(f.real) // Read reports the error
+	if sameFile(earlier.settled, info) {
+		return earlier
+	}
+	if info != nil && time.Since(info.ModTime()) < settleTime {
+		info = nil
+	}
 	src, err := f.Read()
 	if err != nil {
 		p := diagnostic.Problem{Line: 1, Col: 1, Rule: "file", Message: "cannot read the file: " + err.Error()}
@@ -66,7 +90,8 @@ func (f File) parse(format knowledge.Format, earlier parsedFile) parsedFile {
 		p.File = f.Path
 		return parsedFile{problems: diagnostic.Problems{p}}
 	}
-	if src != "" && src == earlier.src {
+	if earlier.number != 0 && src == earlier.src {
+		earlier.settled = info
 		return earlier
 	}
 	entries, problems := format.Parse(f.Path, src)
@@ -77,5 +102,5 @@ func (f File) parse(format knowledge.Format, earlier parsedFile) parsedFile {
 			entries[i].Check = "" // it was written for another repository, and a link grants no right to run commands
 		}
 	}
-	return parsedFile{src, entries, problems}
+	return parsedFile{src, entries, problems, parsings.Add(1), info}
 }

@@ -21,6 +21,8 @@ type Store struct {
 	Workspace workspace.Workspace
 	Config    workspace.Config
 	Problems  diagnostic.Problems
+	// Revision has a number for each file that Read and Documents have read. Stores of one Cache that have the same numbers have read the same text.
+	Revision []uint64
 
 	origins []origin // the user's first, this workspace last
 	cache   *Cache   // may be nil
@@ -74,7 +76,7 @@ func (s *Store) Read(format knowledge.Format) []knowledge.Entry {
 			p.File, p.Warning = knowledge.Where(o.name, p.File), format.Kind != knowledge.KindSpec || o.linked()
 			s.Problems = append(s.Problems, p)
 		}
-		all = append(all, parsed.entries)
+		all, s.Revision = append(all, parsed.entries), append(s.Revision, parsed.number)
 	}
 	return slices.Concat(all...)
 }
@@ -83,7 +85,7 @@ func (s *Store) Read(format knowledge.Format) []knowledge.Entry {
 func (s *Store) Documents(names []string) (entries []knowledge.Entry) {
 	files := slices.Collect(parallel.Map(slices.Values(names), own(s.Workspace).resolve))
 	for _, parsed := range s.cache.parse(knowledge.WholeFile(knowledge.KindDoc), files) {
-		entries = append(entries, parsed.entries...)
+		entries, s.Revision = append(entries, parsed.entries...), append(s.Revision, parsed.number)
 	}
 	return entries
 }

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"centaur/workspace"
 	"centaur/workspace/diagnostic"
@@ -36,6 +37,11 @@ type Wiki struct {
 	problems diagnostic.Problems // of reading the entries
 	byName   [3]map[string][]int // by id or path, by title or alias, and by file name: the order in which they are tried
 	byFile   map[string][]int
+
+	// These are worked out when they are first needed.
+	links    func() [][]knowledge.Link // of each entry
+	targeted func() [][][]int          // the entries that each of those links leads to
+	searcher func() *search.Index
 }
 
 // A Reference is a link, with the entry that makes it.
@@ -66,6 +72,14 @@ func Parse(file, src string) ([]knowledge.Entry, diagnostic.Problems) {
 
 // Open reads the entries as they are now, except the documents in the folders to skip.
 func Open(s *store.Store, repo *git.Repo, skip ...string) (*Wiki, error) {
+	k, err := read(s, repo, skip)
+	if err == nil {
+		k.index()
+	}
+	return k, err
+}
+
+func read(s *store.Store, repo *git.Repo, skip []string) (*Wiki, error) {
 	w := s.Workspace
 	listing, err := repo.Run("-C", w.Dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
 	if err != nil {
@@ -82,12 +96,12 @@ func Open(s *store.Store, repo *git.Repo, skip ...string) (*Wiki, error) {
 	})
 	k.Entries = append(k.Entries, s.Documents(documents)...)
 	k.problems = s.Problems
-	k.index()
 	return k, nil
 }
 
 func (k *Wiki) index() {
 	k.byName, k.byFile = [3]map[string][]int{{}, {}, {}}, map[string][]int{}
+	k.links, k.targeted, k.searcher = sync.OnceValue(k.findLinks), sync.OnceValue(k.followLinks), sync.OnceValue(k.indexWords)
 	for i, e := range k.Entries {
 		k.byFile[e.Where()] = append(k.byFile[e.Where()], i)
 		for tier, names := range [][]string{
@@ -117,9 +131,26 @@ func (k *Wiki) named(name string) []int {
 	return nil
 }
 
-// links returns those of each entry.
-func (k *Wiki) links() [][]knowledge.Link {
+func (k *Wiki) findLinks() [][]knowledge.Link {
 	return slices.Collect(parallel.Map(slices.Values(k.Entries), knowledge.Entry.Links))
+}
+
+func (k *Wiki) followLinks() [][][]int {
+	targeted := make([][][]int, len(k.Entries))
+	for i, links := range k.links() {
+		for _, link := range links {
+			targeted[i] = append(targeted[i], k.targets(&k.Entries[i], link))
+		}
+	}
+	return targeted
+}
+
+// Target returns the first entry that a link leads to, or nil.
+func (k *Wiki) Target(from *knowledge.Entry, link knowledge.Link) *knowledge.Entry {
+	if found := k.targets(from, link); len(found) > 0 {
+		return &k.Entries[found[0]]
+	}
+	return nil
 }
 
 // targets returns the entries that a link leads to.
@@ -133,18 +164,24 @@ func (k *Wiki) targets(from *knowledge.Entry, link knowledge.Link) []int {
 	return nil
 }
 
-// Search returns the entries that hold a word of a query, or another name of one, best first.
-func (k *Wiki) Search(query string) (found []knowledge.Entry) {
-	var terms glossary.Glossary
+func (k *Wiki) indexWords() *search.Index {
 	documents := make([]search.Document, len(k.Entries))
-	for i, e := range k.Entries {
-		documents[i] = e.SearchDocument()
-		if e.Kind == knowledge.KindTerm {
-			terms = append(terms, e)
+	for i := range k.Entries {
+		documents[i] = k.Entries[i].SearchDocument()
+	}
+	return search.NewIndex(documents)
+}
+
+// Search returns the entries that hold a word of a query, one that begins with it, or another name of it, best first.
+func (k *Wiki) Search(query string) (found []*knowledge.Entry) {
+	var terms glossary.Glossary
+	for i := range k.Entries {
+		if k.Entries[i].Kind == knowledge.KindTerm {
+			terms = append(terms, k.Entries[i])
 		}
 	}
-	for _, match := range search.Rank(terms.Expand(query), documents) {
-		found = append(found, k.Entries[match.Index])
+	for _, match := range k.searcher().Rank(terms.Expand(query)) {
+		found = append(found, &k.Entries[match.Index])
 	}
 	return found
 }
@@ -159,8 +196,8 @@ func (k *Wiki) Backlinks(name string) ([]Reference, error) {
 	found := []Reference{}
 	for i, links := range k.links() {
 		e := &k.Entries[i]
-		for _, link := range links {
-			toEntry := slices.ContainsFunc(k.targets(e, link), func(target int) bool { return target != i && slices.Contains(wanted, target) })
+		for n, link := range links {
+			toEntry := slices.ContainsFunc(k.targeted()[i][n], func(target int) bool { return target != i && slices.Contains(wanted, target) })
 			if toEntry || wanted == nil && e.Origin == "" && (link.Target == name || link.To != knowledge.ToEntry && covers(link.Target, file)) {
 				found = append(found, reference(e, link))
 			}

@@ -1,6 +1,8 @@
 // @ts-check
 // Posts forms without leaving the page, and answers the keys that the footer names.
 
+import { stay } from "./live.js";
+
 const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 let fading = 0;
 
@@ -21,12 +23,16 @@ const posting = new WeakSet();
 
 document.addEventListener("submit", async (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
+  const body = new URLSearchParams(/** @type {any} */ (new FormData(form, event.submitter)));
+  if (form.matches("[data-stay]")) {
+    event.preventDefault();
+    stay(`${form.action}?${body}`);
+  }
   if (form.method !== "post") return;
   event.preventDefault();
   if (posting.has(form)) return;
   posting.add(form);
   try {
-    const body = new URLSearchParams(/** @type {any} */ (new FormData(form, event.submitter)));
     const response = await fetch(event.submitter?.getAttribute("formaction") ?? form.action, { method: "POST", body });
     say(await response.text(), response.ok);
     if (response.ok) form.reset();
@@ -34,6 +40,13 @@ document.addEventListener("submit", async (event) => {
     say("The dashboard did not answer. Is centaur serve still running?", false);
   }
   posting.delete(form);
+});
+
+document.addEventListener("click", (event) => {
+  const link = /** @type {Element} */ (event.target).closest("a[data-stay]");
+  if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  stay(link.href);
 });
 
 /** @param {string} selector */
@@ -55,6 +68,6 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     const [search] = all("input[type=search]");
     if (search) search.focus();
-    else location.assign("table");
+    else location.assign("table#find"); // a browser focuses the field that an address names
   }
 });

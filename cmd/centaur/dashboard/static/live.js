@@ -11,6 +11,21 @@ const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 const keyOf = (element) => `${element.nodeName}#${element.getAttribute("id")}`;
 
 /**
+ * Changes a text from where it differs. It leaves it for later if that would change what the reader has selected.
+ * @param {Text} node
+ * @param {string} text
+ */
+function rewrite(node, text) {
+  const old = node.data;
+  let same = 0;
+  while (same < old.length && old[same] === text[same]) same++;
+  const selection = getSelection();
+  const range = selection?.isCollapsed === false && selection.getRangeAt(0);
+  if (range && range.intersectsNode(node) && same < (range.endContainer === node ? range.endOffset : old.length)) return;
+  node.replaceData(same, old.length - same, text.slice(same));
+}
+
+/**
  * Makes a node like a fresh one, in place, so that focus, scrolling, selection and typed text stay.
  * @param {Node} node
  * @param {Node} fresh
@@ -18,7 +33,7 @@ const keyOf = (element) => `${element.nodeName}#${element.getAttribute("id")}`;
 function morph(node, fresh) {
   if (node.isEqualNode(fresh)) return;
   if (!(node instanceof Element && fresh instanceof Element)) {
-    node.nodeValue = fresh.nodeValue;
+    if (node instanceof Text && fresh instanceof Text) rewrite(node, fresh.data);
     return;
   }
   for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
@@ -52,11 +67,11 @@ function morph(node, fresh) {
   dropText();
 }
 
-const deciding = ".question, #run, #stop";
+const deciding = ".question, #approve-held, #run, #stop";
 
 /** @returns {Map<string, DOMPoint>} where each card and each thing to decide is on the page */
 function places() {
-  return new Map([...app.querySelectorAll(`.card[id], ${deciding}`)].map((card) => {
+  return new Map([...app.querySelectorAll(`.column .card[id], ${deciding}`)].map((card) => {
     const { x, y } = card.getBoundingClientRect();
     return [card.id, new DOMPoint(x + scrollX, y + scrollY)];
   }));
@@ -86,20 +101,38 @@ function show(page) {
 let request = new AbortController();
 /** @type {(value?: unknown) => void} */
 let wake = () => {};
-document.addEventListener("visibilitychange", () => {
+function askAgain() {
+  delete app.dataset.version;
   request.abort();
   wake();
-});
-
-for (;;) {
-  request = new AbortController();
-  try {
-    const headers = { "Centaur-Version": (!document.hidden && offline.hidden && app.dataset.version) || "" };
-    const response = await fetch(location.href, { headers, signal: request.signal });
-    show(new DOMParser().parseFromString(await response.text(), "text/html"));
-    offline.hidden = true;
-  } catch {
-    offline.hidden = request.signal.aborted && offline.hidden;
-  }
-  await Promise.race([sleep(document.hidden || !offline.hidden ? 5000 : 50), new Promise((resolve) => (wake = resolve))]);
 }
+document.addEventListener("visibilitychange", askAgain);
+
+/**
+ * Shows the same page for another query, and keeps what is typed and where it is scrolled.
+ * @param {string | URL} address
+ */
+export function stay(address) {
+  history.replaceState(null, "", address);
+  askAgain();
+}
+
+async function follow() {
+  for (let failures = 0; ; ) {
+    request = new AbortController();
+    try {
+      const address = new URL(location.href);
+      address.searchParams.set("known", (!document.hidden && offline.hidden && app.dataset.version) || "");
+      const response = await fetch(address, { cache: "no-store", signal: request.signal });
+      show(new DOMParser().parseFromString(await response.text(), "text/html"));
+      failures = 0;
+    } catch {
+      if (request.signal.aborted) continue;
+      failures++;
+    }
+    offline.hidden = failures < 5; // Firefox also ends the requests of a page that the reader is leaving
+    if (request.signal.aborted) continue;
+    await Promise.race([sleep(document.hidden || !offline.hidden ? 5000 : 50), new Promise((resolve) => (wake = resolve))]);
+  }
+}
+follow();

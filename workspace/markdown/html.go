@@ -1,0 +1,33 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// Document parses all of src, with tables, bare web addresses and what own finds before links. It reads HTML as text.
+func Document(src []byte, own ...parser.InlineParser) ast.Node {
+	blocks := slices.DeleteFunc(shallowBlocks(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewHTMLBlockParser() })
+	inlines := append(linkParsers(own), util.Prioritized(parser.NewEmphasisParser(), 6), util.Prioritized(extension.NewLinkifyParser(), 7))
+	paragraphs := append(parser.DefaultParagraphTransformers(), util.Prioritized(extension.NewTableParagraphTransformer(), 200))
+	return parser.NewParser(
+		parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inlines...), parser.WithParagraphTransformers(paragraphs...),
+		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
+	).Parse(text.NewReader(src))
+}
+
+// HTML renders a Document.
+func HTML(document ast.Node, src []byte) string {
+	var out strings.Builder
+	nodes := renderer.WithNodeRenderers(util.Prioritized(html.NewRenderer(), 1000), util.Prioritized(extension.NewTableHTMLRenderer(), 500))
+	_ = renderer.NewRenderer(nodes).Render(&out, src, document) // only writing can fail
+	return out.String()
+}
