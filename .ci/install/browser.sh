@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# Installs Debian's Chromium, in which the dashboard is tested, unless there is one on PATH.
+# Installs Debian's Chromium and Firefox, in which the dashboard is tested, unless they are on PATH.
 set -euo pipefail
 
-if command -v chromium >/dev/null; then
+declare -a missing=()
+for browser in chromium firefox-esr; do
+	command -v "$browser" >/dev/null || missing+=("$browser")
+done
+if ((${#missing[@]} == 0)); then
 	exit 0
 fi
 declare -a as_root=()
@@ -10,4 +14,4 @@ if ((EUID != 0)); then
 	as_root=(sudo)
 fi
 "${as_root[@]}" apt-get update -q
-"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends chromium fonts-liberation
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends "${missing[@]}" fonts-liberation

@@ -5,91 +5,123 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
 	"strconv"
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestBrowser runs the scripts in testdata/browser, each with a headless Chromium on the dashboard that it serves:
+// A browser has one tab, with its cache on, as a person has it.
+type browser interface {
+	visit(address string, width int) error
+	// evaluate returns a JavaScript expression's value as a string. It fails while a page loads.
+	evaluate(expression string) (string, error)
+	clickAt(x, y int) error
+	press(keys string) error
+	quit()
+}
+
+// browserTime is how long a browser may stay open.
+const browserTime = 5 * time.Minute
+
+// TestBrowser runs the scripts in testdata/browser in Chromium and in Firefox, each on the dashboard that it serves:
 //
 //	open PATH [WIDTH]      go to a page
-//	see SELECTOR [TEXT]    wait for an element, which holds the text
+//	see SELECTOR [TEXT]    wait for an element, which holds the text; with !, until there is none
 //	holds EXPRESSION       wait until some JavaScript is true
 //	click SELECTOR         click with the mouse, once the element is there and takes clicks
 //	press KEYS             type, wherever the focus is
 func TestBrowser(t *testing.T) {
-	chromium, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Fatalf("%v; run .ci/install/browser.sh", err)
+	for name, start := range map[string]func(context.Context) (browser, error){"chromium": startChromium, "firefox": startFirefox} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			params := scriptParams(t, "../../testdata/browser")
+			prepare := params.Setup
+			params.Setup = func(env *testscript.Env) error {
+				ctx, cancel := context.WithTimeout(context.Background(), browserTime)
+				env.Defer(cancel)
+				b, err := start(ctx)
+				if err != nil {
+					return fmt.Errorf("%w; has .ci/install/browser.sh been run?", err)
+				}
+				env.Values[tab{}] = b
+				env.Defer(b.quit)
+				return prepare(env)
+			}
+			addBrowserCommands(params)
+			testscript.Run(t, params)
+		})
 	}
-	params := scriptParams(t, "../../testdata/browser")
-	prepare := params.Setup
-	params.Setup = func(env *testscript.Env) error {
-		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-		for _, off := range []string{"quic", "background-networking", "component-update", "sync"} {
-			options = append(options, chromedp.Flag("disable-"+off, true))
-		}
-		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
-		ctx, quit := chromedp.NewExecAllocator(ctx, options...)
-		ctx, closeTab := chromedp.NewContext(ctx)
-		env.Values[tab{}] = tab{ctx}
-		env.Defer(func() { closeTab(); quit(); cancel() })
-		return prepare(env)
-	}
-	for name, command := range map[string]func(tab, *testscript.TestScript, []string){
-		"open": tab.open, "see": tab.see, "holds": tab.holds, "click": tab.click, "press": tab.press,
-	} {
-		params.Cmds[name] = func(ts *testscript.TestScript, _ bool, args []string) { command(ts.Value(tab{}).(tab), ts, args) }
-	}
-	testscript.Run(t, params)
 }
 
-type tab struct{ ctx context.Context }
-
-func (b tab) open(ts *testscript.TestScript, args []string) {
-	width, err := strconv.ParseInt(append(args, "1280")[1], 10, 64)
-	ts.Check(err)
-	ts.Check(chromedp.Do(b.ctx, chromedp.EmulateViewport(width, 900), chromedp.Navigate(served(ts).String()+args[0])))
+func addBrowserCommands(params testscript.Params) {
+	tabOf := func(ts *testscript.TestScript) tab { return tab{ts.Value(tab{}).(browser), ts} }
+	params.Cmds["open"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		width, err := strconv.Atoi(append(args, "1280")[1])
+		ts.Check(err)
+		ts.Check(tabOf(ts).visit(served(ts).String()+args[0], width))
+	}
+	params.Cmds["see"] = func(ts *testscript.TestScript, negated bool, args []string) {
+		tabOf(ts).see(args[0], append(args, "")[1], !negated)
+	}
+	params.Cmds["holds"] = func(ts *testscript.TestScript, _ bool, args []string) { tabOf(ts).holds(args[0]) }
+	params.Cmds["click"] = func(ts *testscript.TestScript, _ bool, args []string) { tabOf(ts).click(args[0]) }
+	params.Cmds["press"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		keys, err := strconv.Unquote(`"` + args[0] + `"`)
+		ts.Check(err)
+		ts.Check(tabOf(ts).press(keys))
+	}
 }
 
-func (b tab) holds(ts *testscript.TestScript, args []string) {
+// A tab is a browser in the hands of a test or a script.
+type tab struct {
+	browser
+	test interface{ Fatalf(string, ...any) }
+}
+
+// await returns the first value of an expression, on a page that has loaded, that is not false or empty.
+func (b tab) await(expression string) string {
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+args[0]+")")) // it fails while a page loads
-		if holds {
-			return
+		value, err := b.evaluate(`document.readyState == "complete" && (` + expression + `) || ""`)
+		if err == nil && value != "" {
+			return value
 		}
 		if time.Now().After(deadline) {
-			shown, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
-			ts.Fatalf("it never holds (error: %v); the page shows:\n%s", err, shown)
+			shown, _ := b.evaluate("document.body.innerText")
+			b.test.Fatalf("%s never holds (error: %v); the page shows:\n%s", expression, err, shown)
 		}
 	}
 }
 
-func (b tab) see(ts *testscript.TestScript, args []string) {
-	b.holds(ts, []string{fmt.Sprintf("document.querySelector(%q)?.innerText.includes(%q)", args[0], append(args, "")[1])})
+func (b tab) holds(expression string) { b.await("Boolean(" + expression + ")") }
+
+func (b tab) see(selector, text string, wanted bool) {
+	b.holds(fmt.Sprintf("[...document.querySelectorAll(%q)].some((e) => e.innerText.includes(%q)) == %t", selector, text, wanted))
 }
 
 // click tries again if the click has not reached the element. An update can move it, or close it to clicks, at any moment.
-func (b tab) click(ts *testscript.TestScript, args []string) {
-	const watch = `window.clickMissed = true, document.addEventListener("click", (e) => { window.clickMissed = !e.target.closest(%q) }, {capture: true, once: true}), true`
+func (b tab) click(selector string) {
+	const aim = `((target) => {
+		target.scrollIntoView({block: "center", inline: "center"});
+		const box = target.getClientRects()[0], x = Math.round(box.x + box.width / 2), y = Math.round(box.y + box.height / 2);
+		if (!target.contains(document.elementFromPoint(x, y))) return "";
+		window.clickMissed = true;
+		document.addEventListener("click", (e) => { window.clickMissed = !target.contains(e.target) }, {capture: true, once: true});
+		return x + " " + y;
+	})(document.querySelector(%q))`
 	for range 3 {
-		b.holds(ts, []string{fmt.Sprintf("getComputedStyle(document.querySelector(%q)).pointerEvents != 'none'", args[0])})
-		b.holds(ts, []string{"(" + fmt.Sprintf(watch, args[0]) + ")"})
-		ts.Check(chromedp.Do(b.ctx, chromedp.Click(chromedp.CSS(args[0]))))
-		if missed, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean(window.clickMissed)")); !missed { // it fails if a link was followed
+		var x, y int
+		_, err := fmt.Sscan(b.await(fmt.Sprintf(aim, selector)), &x, &y)
+		if err == nil {
+			err = b.clickAt(x, y)
+		}
+		if err != nil {
+			b.test.Fatalf("%v", err)
+		}
+		if missed, _ := b.evaluate("window.clickMissed"); missed != "true" { // it fails if a link was followed
 			return
 		}
 	}
-	ts.Fatalf("three clicks have missed %s", args[0])
-}
-
-func (b tab) press(ts *testscript.TestScript, args []string) {
-	keys, err := strconv.Unquote(`"` + args[0] + `"`)
-	ts.Check(err)
-	ts.Check(chromedp.Do(b.ctx, chromedp.KeyEvent(keys)))
+	b.test.Fatalf("three clicks have missed %s", selector)
 }
