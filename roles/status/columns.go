@@ -18,6 +18,9 @@ func (s Status) Columns() (columns []Column) {
 				column.Tasks = append(column.Tasks, task)
 			}
 		}
+		if state == StateRunning && s.Checking != nil {
+			column.Tasks = append(column.Tasks, Task{Title: "Check the finished work", State: state, Checking: s.Checking})
+		}
 		if state == StateDone {
 			slices.SortStableFunc(column.Tasks, func(a, b Task) int { return b.Ended.Compare(a.Ended) })
 		}

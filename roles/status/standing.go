@@ -74,16 +74,17 @@ func (t Task) Steps() (steps []Step) {
 
 // Worked returns how long the calls and checks of each task have taken in some runs, those that are running too.
 func (s Status) Worked(runs []journal.PastRun) map[string]time.Duration {
-	worked, started := map[string]time.Duration{}, map[string]time.Time{}
-	for _, task := range s.Tasks {
-		started[task.ID] = task.Started
+	worked, tasks := map[string]time.Duration{}, map[string]*Task{}
+	for i, task := range s.Tasks {
+		tasks[task.ID] = &s.Tasks[i]
 		for _, step := range task.Steps() {
 			worked[task.ID] += time.Since(step.Since)
 		}
 	}
 	for _, run := range runs {
 		for _, step := range run.Steps {
-			if began := started[step.Task]; !began.IsZero() && step.Ended.After(began) { // an earlier one is of another execution
+			t := tasks[step.Task] // a step outside its time is of another execution
+			if t != nil && !t.Started.IsZero() && step.Ended.After(t.Started) && (t.Ended.IsZero() || step.Ended.Before(t.Ended)) {
 				worked[step.Task] += step.Took
 			}
 		}

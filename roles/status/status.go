@@ -36,6 +36,8 @@ type Status struct {
 	Problems    diagnostic.Problems `json:"problems,omitempty"` // of the plan
 	Goal        string              `json:"goal,omitempty"`     // PROPOSAL.md, while there are no tasks
 
+	Checking []evidence.RunningCheck `json:"checking,omitempty"` // those that are running for no unfinished task, as the final checks do
+
 	Usage     workspace.Usage              `json:"usage"` // of all runs
 	Roles     map[string]journal.RoleTotal `json:"roles"`
 	Landed    int                          `json:"landed"`
@@ -132,7 +134,11 @@ func Of(store *state.Store, s *snapshot.Snapshot) Status {
 	checking := map[string][]evidence.RunningCheck{}
 	if liveHere {
 		for _, check := range evidence.RunningChecks(s.W, s.Journal.Run.Started) {
-			checking[check.Task] = append(checking[check.Task], check)
+			if _, underWay := s.Tasks[check.Task]; underWay {
+				checking[check.Task] = append(checking[check.Task], check)
+			} else {
+				status.Checking = append(status.Checking, check)
+			}
 		}
 	}
 	for _, task := range listTasks(s) {

@@ -22,6 +22,7 @@ func TestHTMLLinksWhatHasAPageAndKeepsMarkupAsText(t *testing.T) {
 		"![a](https://example.com/a)":   `<p><a href="https://example.com/a">a</a></p>`,
 		"[a](javascript:b) <data:c>":    "<p><em>a</em> <em>data:c</em></p>",
 		"<script>\na</script> <b>c</b>": "<p>&lt;script&gt;\na&lt;/script&gt; &lt;b&gt;c&lt;/b&gt;</p>",
+		"|||||\n|-|-|-|-|\na\nb\nc\nd":  "<p>|||||\n|-|-|-|-|\na\nb\nc\nd</p>",
 		"| a |\n|---|":                  "<table>\n<thead>\n<tr>\n<th>a</th>\n</tr>\n</thead>\n</table>",
 	} {
 		if got := strings.TrimSpace(Entry{Path: "docs/a.md", Text: src}.HTML(1000, address)); got != want {

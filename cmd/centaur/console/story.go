@@ -25,7 +25,7 @@ func Remark(task status.Task) string {
 		return fmt.Sprintf("%.8s", task.Commit)
 	case task.Steps() != nil:
 		step := task.Steps()[0]
-		return fmt.Sprintf("%s for %s, attempt %d", step.Role, time.Since(step.Since).Round(time.Second), task.Attempt)
+		return strings.TrimSuffix(fmt.Sprintf("%s for %s, attempt %d", step.Role, time.Since(step.Since).Round(time.Second), task.Attempt), ", attempt 0")
 	case task.State != status.StateWaiting:
 		return text.Line(task.Why, 160)
 	}

@@ -42,6 +42,8 @@ func draw(group []*node) (picture, error) {
 			}
 		}
 	}
+	slices.Reverse(in.Edges) // so that strands stand in the plan's order
+	slices.Reverse(p.Edges)
 	in.RankSep += 5 * float64(min(12, widestFan(in.Edges))) // for arrows that travel far sideways
 	var out dagro.LayoutOutput
 	if err := dagro.LayoutTyped(&in, &out); err != nil {

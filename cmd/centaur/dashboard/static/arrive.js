@@ -8,9 +8,11 @@ addEventListener("pageshow", () => {
 
 // A picture that is wider than the page starts at the task that matters most, and not at an empty corner.
 for (const picture of document.querySelectorAll(".picture")) {
-  const first = ['[aria-current="true"]', ".blocked, .waiting", ".running", ".open", ".card"].map((kind) => picture.querySelector(`.card:is(${kind})`)).find(Boolean);
+  const first = [".blocked, .waiting", ".running", ".open", ".card"].map((kind) => picture.querySelector(`.card:is(${kind})`)).find(Boolean);
   const frame = picture.parentElement;
-  if (!(first instanceof HTMLElement) || !frame) continue;
-  frame.scrollLeft = first.offsetLeft + (first.offsetWidth - frame.clientWidth) / 2;
-  if (first.ariaCurrent === "true") first.scrollIntoView({ block: "center" });
+  if (first instanceof HTMLElement && frame) frame.scrollLeft = first.offsetLeft + (first.offsetWidth - frame.clientWidth) / 2;
 }
+
+const revealChosen = () => document.querySelector('.picture [aria-current="true"]')?.scrollIntoView({ block: "nearest", inline: "nearest" });
+revealChosen();
+document.addEventListener("stayed", revealChosen);

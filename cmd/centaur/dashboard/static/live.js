@@ -109,7 +109,7 @@ function askAgain() {
 document.addEventListener("visibilitychange", askAgain);
 
 /**
- * Shows the same page for another query, and keeps what is typed and where it is scrolled.
+ * Shows the same page for another query, and keeps what is typed and where it is scrolled. The event "stayed" follows.
  * @param {string | URL} address
  */
 export function stay(address) {
@@ -118,6 +118,7 @@ export function stay(address) {
 }
 
 async function follow() {
+  let query = location.search;
   for (let failures = 0; ; ) {
     request = new AbortController();
     try {
@@ -125,7 +126,8 @@ async function follow() {
       address.searchParams.set("known", (!document.hidden && offline.hidden && app.dataset.version) || "");
       const response = await fetch(address, { cache: "no-store", signal: request.signal });
       show(new DOMParser().parseFromString(await response.text(), "text/html"));
-      failures = 0;
+      if (query !== location.search) document.dispatchEvent(new Event("stayed"));
+      [query, failures] = [location.search, 0];
     } catch {
       if (request.signal.aborted) continue;
       failures++;
