@@ -68,7 +68,7 @@ func Read(store *state.Store) (Review, error) {
 
 // Opening returns the review without what takes time to gather: the evidence of its items, Landable and Next.
 func (r *Reader) Opening() (Review, error) {
-	now := r.status
+	now, secrets := r.status, secret.Known()
 	review := Review{
 		Branch: now.Branch, Live: now.Live, Problems: now.Problems, Open: now.Counts[status.StateOpen] + now.Counts[status.StateRunning],
 		Landed: []status.Task{}, Waiting: []Item{}, Blocked: []Item{}, Queued: []string{},
@@ -79,7 +79,7 @@ func (r *Reader) Opening() (Review, error) {
 	}
 	review.Since, review.Usage = latestRuns(runs)
 	for _, assumed := range now.Assumptions {
-		assumed.Question, assumed.Answer = secret.Mask(assumed.Question), secret.Mask(assumed.Answer)
+		assumed.Question, assumed.Answer = secrets.Mask(assumed.Question), secrets.Mask(assumed.Answer)
 		review.Assumptions = append(review.Assumptions, assumed)
 	}
 	for _, item := range r.Items() {
@@ -96,7 +96,7 @@ func (r *Reader) Opening() (Review, error) {
 		case task.State == status.StateQueued:
 			review.Open++
 		case task.Checked && !review.Since.IsZero() && !task.Ended.Before(review.Since):
-			task.Title, task.Warning = secret.Mask(task.Title), secret.Mask(task.Warning)
+			task.Title, task.Warning = secrets.Mask(task.Title), secrets.Mask(task.Warning)
 			review.Landed = append(review.Landed, task)
 		}
 	}

@@ -122,8 +122,8 @@ func eventsOf(n int, offset int64, commit string) (events []journal.Event) {
 	return append(events, journal.Event{Kind: journal.OnBranch, Branch: "main", Task: id, Text: "Parse a part", Ends: true, Landed: &landed})
 }
 
-// serveLarge serves the large workspace on loopback, and returns its address and its journal.
-func serveLarge(b *testing.B) (string, *journal.Journal) {
+// serveLarge serves the large workspace on loopback, and returns its address, its journal and itself.
+func serveLarge(b *testing.B) (string, *journal.Journal, workspace.Workspace) {
 	b.Setenv("HOME", b.TempDir())
 	w, err := workspace.At(b.TempDir())
 	must(b, err)
@@ -152,7 +152,7 @@ func serveLarge(b *testing.B) (string, *journal.Journal) {
 	server, err := Listen(b.Context(), engine, 0, roles.Options{})
 	must(b, err)
 	go func() { _ = server.Serve() }()
-	return server.URL, events
+	return server.URL, events, w
 }
 
 // fetch asks for a page as its script does, with the version that it has.
@@ -191,7 +191,7 @@ func cpu() (total time.Duration) {
 }
 
 func BenchmarkLarge(b *testing.B) {
-	address, events := serveLarge(b)
+	address, events, w := serveLarge(b)
 	get := func(b *testing.B, path string) string {
 		page, err := fetch(b.Context(), address+path, "")
 		must(b, err)
@@ -209,6 +209,16 @@ func BenchmarkLarge(b *testing.B) {
 			b.ReportMetric(float64((cpu()-began).Microseconds())/1e3/float64(b.N), "cpu-ms/op")
 		})
 	}
+
+	// The first search after an entry has changed, which indexes them all again.
+	b.Run("edited", func(b *testing.B) {
+		for n := 0; b.Loop(); n++ {
+			b.StopTimer()
+			must(b, textfile.Write(w.Path(workspace.KnowhowDir, "page0.md"), []byte(prose(n))))
+			b.StartTimer()
+			get(b, "knowledge?q=auth")
+		}
+	})
 
 	// From recording an event until a waiting browser has the board that shows it.
 	b.Run("change", func(b *testing.B) {
