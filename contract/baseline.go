@@ -29,6 +29,9 @@ func WithApproved(repo *git.Repo, baseline, tree string, patterns []string) (str
 // WithOwnCommit returns a baseline that has taken over a person's own change, from one tree to another.
 // In a test that a task has changed too, only the person's lines are taken, if they can be told apart.
 func WithOwnCommit(repo *git.Repo, baseline, from, to string) (string, error) {
+	if baseline == from {
+		return to, nil
+	}
 	changes, err := repo.Diff(from, to)
 	if err != nil {
 		return "", err

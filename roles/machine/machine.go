@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -50,9 +51,10 @@ type Place struct {
 
 // Local is this machine. It is safe for concurrent use, also beside other processes on the same workspace.
 type Local struct {
-	w    workspace.Workspace
-	repo *git.Repo
-	home string // holds a folder for each slot
+	w      workspace.Workspace
+	repo   *git.Repo
+	home   string // holds a folder for each slot
+	opened time.Time
 
 	included      func() ([]string, error)
 	localFiles    func() ([]string, error)
@@ -94,7 +96,7 @@ func Open(w workspace.Workspace, repo *git.Repo) (*Local, error) {
 		return nil, err
 	}
 	m := &Local{
-		w: w, repo: repo, home: filepath.Join(trees, checksum.Of(w.Dir)[:12]),
+		w: w, repo: repo, opened: time.Now(), home: filepath.Join(trees, checksum.Of(w.Dir)[:12]),
 		included: sync.OnceValues(func() ([]string, error) { return includedFiles(repo) }),
 	}
 	m.localFiles = sync.OnceValues(m.findLocalFiles)

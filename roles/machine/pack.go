@@ -1,5 +1,7 @@
 package machine
 
+import "time"
+
 // longRun is how many git objects a run must have written to pack the repository when it ends.
 const longRun = 200
 
@@ -7,6 +9,7 @@ const longRun = 200
 // Hidden tests stay loose, since the sandbox hides them from agents file by file.
 func (m *Local) packAfterLongRun() {
 	if m.repo.ObjectsWritten() >= longRun {
-		_ = m.repo.Pack(m.hiddenTestObjects("")) // the repository is as good without
+		// File systems round times down, by up to two seconds.
+		_ = m.repo.Pack(m.opened.Add(-2*time.Second), m.hiddenTestObjects("")) // the repository is as good without
 	}
 }

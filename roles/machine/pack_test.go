@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"centaur/workspace"
 	"centaur/workspace/git"
@@ -17,9 +18,9 @@ func TestALongRunLeavesGitPacked(t *testing.T) {
 		name, gcAuto   string
 		written, loose int
 	}{
-		{"a long run leaves only the hidden test", "6700", longRun, 1},
-		{"a short run packs nothing", "6700", 5, 6},
-		{"gc.auto=0 is obeyed", "0", longRun, longRun + 1},
+		{"a long run leaves only the hidden test and the old object", "6700", longRun, 2},
+		{"a short run packs nothing", "6700", 5, 7},
+		{"gc.auto=0 is obeyed", "0", longRun, longRun + 2},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			check := func(err error) {
@@ -39,6 +40,9 @@ func TestALongRunLeavesGitPacked(t *testing.T) {
 			defer repo.Close()
 			_, err = repo.Run("config", "gc.auto", c.gcAuto)
 			check(err)
+			old, err := repo.Feed("old", "hash-object", "-w", "--stdin")
+			check(err)
+			check(os.Chtimes(filepath.Join(repo.CommonDir, "objects", old[:2], old[2:40]), time.Time{}, time.Now().Add(-time.Hour)))
 			m, err := Open(w, repo)
 			check(err)
 			check(m.Recover())
@@ -58,11 +62,11 @@ func TestALongRunLeavesGitPacked(t *testing.T) {
 			if !strings.HasPrefix(counts, fmt.Sprint(c.loose, " objects")) {
 				t.Errorf("git counts %s, want %d", counts, c.loose)
 			}
-			if _, err := os.Stat(filepath.Join(repo.GitDir, "refs/centaur/kept")); (err != nil) != (c.loose == 1) {
+			if _, err := os.Stat(filepath.Join(repo.GitDir, "refs/centaur/kept")); (err != nil) != (c.loose == 2) {
 				t.Errorf("the loose ref: %v", err)
 			}
 			all, err := repo.Run("cat-file", "--batch-all-objects", "--batch-check")
-			if got := strings.Count(all, "blob"); err != nil || got != c.written+1 {
+			if got := strings.Count(all, "blob"); err != nil || got != c.written+2 {
 				t.Errorf("%d objects are left: %v", got, err)
 			}
 			_, err = os.Stat(hidden[0])

@@ -5,15 +5,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // ObjectsWritten returns how many objects this Repo has written itself.
 func (r *Repo) ObjectsWritten() int { return int(r.written.Load()) }
 
-// Pack puts the loose objects into one new pack, except those in the files keepLoose, and packs the refs.
+// Pack puts the loose objects that were written since some time into one new pack, except those in the files keepLoose,
+// and packs the refs. Older ones may be many that `git gc` has left loose so that they expire.
 // Git's plumbing never does that by itself. Unlike `git gc` it removes no object and rewrites no pack, so it
 // is quick, and safe beside any other git process. It does nothing if the person has turned automatic maintenance off.
-func (r *Repo) Pack(keepLoose []string) error {
+func (r *Repo) Pack(since time.Time, keepLoose []string) error {
 	if r.Setting("gc.auto", "--type=int") == "0" || r.Setting("maintenance.auto", "--type=bool") == "false" {
 		return nil
 	}
@@ -29,6 +31,9 @@ func (r *Repo) Pack(keepLoose []string) error {
 		}
 		entries, _ := os.ReadDir(filepath.Join(objects, folder.Name())) // another git may have just removed it
 		for _, entry := range entries {
+			if info, err := entry.Info(); err != nil || info.ModTime().Before(since) {
+				continue
+			}
 			id := folder.Name() + entry.Name()
 			if strings.Trim(id, "0123456789abcdef") == "" && !slices.Contains(keepLoose, filepath.Join(objects, folder.Name(), entry.Name())) {
 				ids.WriteString(id + "\n")
