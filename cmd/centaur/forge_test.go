@@ -57,12 +57,17 @@ func setAll(env *testscript.Env, variables []string) {
 	}
 }
 
-// TestForge runs the scripts about issues and pull requests on each service, with stand-ins for gh and glab.
+// TestForge runs the scripts about issues and pull requests with stand-ins for gh and glab.
+// On GitLab it runs only the main one, to save time; TestRealForgeCLIs runs all on both.
 func TestForge(t *testing.T) {
 	for _, s := range mockedServices {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			testscript.Run(t, s.params(t, forgeScripts))
+			params := s.params(t, forgeScripts)
+			if s.name == "gitlab" {
+				params.Dir, params.Files = "", []string{forgeScripts + "/green.txtar"}
+			}
+			testscript.Run(t, params)
 		})
 	}
 }

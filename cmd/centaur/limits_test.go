@@ -93,6 +93,7 @@ func memoryCap() string {
 }
 
 func TestLimitsRefuseWithinLittleMemory(t *testing.T) {
+	t.Parallel()
 	for _, e := range excesses() {
 		t.Run(e.want, func(t *testing.T) {
 			dir := t.TempDir()

@@ -22,6 +22,7 @@ import (
 //
 // $PORT is a free port, and so are the 20 after it. $BACKEND is namespaces or Landlock.
 func TestServices(t *testing.T) {
+	t.Parallel()
 	onEachBackend(t, func(t *testing.T) {
 		params := scriptParams(t, "../../testdata/services")
 		setup := params.Setup
