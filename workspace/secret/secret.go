@@ -67,25 +67,35 @@ func In(name, value string) (found []string) {
 var learned struct {
 	sync.Mutex
 	set Set
+	// withOwn is set with the secrets of Centaur's environment, as that was when environ was read.
+	withOwn Set
+	environ []string
 }
 
 // Learn makes values known as secrets, for the rest of the process.
 func Learn(values ...string) {
 	learned.Lock()
 	defer learned.Unlock()
-	learned.set = learned.set.with(values)
+	learned.set, learned.environ = learned.set.with(values), nil
 }
 
 // Known returns the secrets that were learned, and those in Centaur's environment and in more variables.
 func Known(env ...string) Set {
 	learned.Lock()
-	set := learned.set
-	learned.Unlock()
-	for _, entry := range append(os.Environ(), env...) {
-		name, value, _ := strings.Cut(entry, "=")
-		set = set.with(In(name, value))
+	if now := os.Environ(); learned.environ == nil || !slices.Equal(now, learned.environ) {
+		learned.withOwn, learned.environ = learned.set.withVariables(now), now
 	}
-	return set
+	set := learned.withOwn
+	learned.Unlock()
+	return set.withVariables(env)
+}
+
+func (s Set) withVariables(env []string) Set {
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		s = s.with(In(name, value))
+	}
+	return s
 }
 
 // Mask replaces the known secrets in s.
