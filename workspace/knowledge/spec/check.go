@@ -49,7 +49,10 @@ func DistinctChecks(specs []knowledge.Entry, applies func(*knowledge.Entry) bool
 // HiddenFailures returns an error for each enforced check of a spec that throws a failure away.
 func HiddenFailures(s *store.Store) (problems diagnostic.Problems) {
 	for _, e := range s.Read(Format) {
-		if hidden := shell.HiddenFailures(e.Check); hidden != nil && enforces(&e) {
+		if !enforces(&e) {
+			continue
+		}
+		if hidden := shell.HiddenFailures(e.Check); hidden != nil {
 			problems = append(problems, diagnostic.Problem{File: e.Where(), Line: e.Line, Col: 1, Rule: "spec-entry", Message: hidden[0]})
 		}
 	}
