@@ -20,8 +20,8 @@ const (
 	maxHeadStart    = 250 * time.Millisecond
 )
 
-// update follows a decision. There is no head start once the calls have ended, or while so much is unchecked that workers wait for the checks.
-func (h *headStart) update(view schedule.View, running, actions []schedule.Action) {
+// update follows a decision. There is no head start while so much is unchecked that workers wait for the checks.
+func (h *headStart) update(view schedule.View, actions []schedule.Action) {
 	unchecked := 0
 	for _, t := range view.Tasks {
 		if t.State != nil && t.State.Phase == journal.Verifying {
@@ -33,8 +33,6 @@ func (h *headStart) update(view schedule.View, running, actions []schedule.Actio
 		h.until.Store(nil)
 	case slices.ContainsFunc(actions, schedule.Action.TakesJob):
 		h.until.Store(new(time.Now().Add(timeToStartCall)))
-	case !slices.ContainsFunc(running, schedule.Action.TakesJob):
-		h.until.Store(nil)
 	}
 }
 

@@ -204,9 +204,8 @@ func (r *run) dispatch(ctx context.Context) error {
 		} else if changed {
 			continue
 		}
-		running := r.runningActions()
-		actions := schedule.Decide(in.view, running)
-		r.headStart.update(in.view, running, actions)
+		actions := schedule.Decide(in.view, r.runningActions())
+		r.headStart.update(in.view, actions)
 		for _, action := range actions {
 			if err := r.start(ctx, in, action); err != nil {
 				return err
