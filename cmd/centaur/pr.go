@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -21,7 +20,6 @@ import (
 )
 
 func prCommand() *cli.Command {
-	ofItsRuns := slices.DeleteFunc(runFlags(), func(flag cli.Flag) bool { return slices.Contains([]string{"branch", "headless"}, flag.Names()[0]) })
 	return &cli.Command{
 		Name:        "pr",
 		Usage:       "push the branch, and open a draft pull request or update the open one",
@@ -32,7 +30,7 @@ func prCommand() *cli.Command {
 			switchFlag("follow", "watch it, and work on failed CI jobs, review threads and conflicts until it is green"),
 			switchFlag("once", "follow it for one round, as from cron"),
 			&cli.DurationFlag{Name: "interval", Value: 20 * time.Second, Usage: "while following, look again after a `TIME`"},
-		}, ofItsRuns...),
+		}, backgroundRunFlags("branch")...),
 		Action: withStore(0, 0, func(c *cli.Context, store *state.Store) error {
 			follows := c.Bool("follow") || c.Bool("once")
 			switch {

@@ -30,7 +30,7 @@ func serveCommand() *cli.Command {
 	}
 }
 
-// backgroundRunFlags are those of `run` for a face that starts runs, which never ask, without some others.
+// backgroundRunFlags are those of `run` for a command whose runs never ask, without some others.
 func backgroundRunFlags(without ...string) []cli.Flag {
 	return slices.DeleteFunc(runFlags(), func(flag cli.Flag) bool { return slices.Contains(append(without, "headless"), flag.Names()[0]) })
 }
